@@ -1,0 +1,29 @@
+"""Runtime policy and signed evidence for agents under evaluation.
+
+Names load on first use, so that the command line and the servers never pay for importing Inspect.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from harness.errors import HarnessError as HarnessError
+    from harness.evals.govern import govern as govern
+    from harness.evals.server import governance_server as governance_server
+    from harness.policy import Policy as Policy
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "HarnessError": "harness.errors",
+    "Policy": "harness.policy",
+    "govern": "harness.evals.govern",
+    "governance_server": "harness.evals.server",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'harness' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

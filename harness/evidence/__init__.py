@@ -1,0 +1,1 @@
+"""Signed, hash-chained RGE envelopes: writing, storing and verifying them."""

@@ -1,0 +1,49 @@
+"""The envelope as plain data: how one is laid out, hashed and signed. `models` has the typed form."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from harness.evidence.keys import Signer
+from harness.values import Json, canonical, sha256
+
+SCHEMA = "phionyx.governed_response_envelope.v0_2"
+GENESIS = "sha256:" + "0" * 64
+FORMAT = 1
+"""Version of our own signed fields, which sit in the last step of `path`."""
+
+Verdict = Literal["release", "block", "defer", "redact"]
+
+
+def stamp(envelope: Mapping[str, Any]) -> Json:
+    """Our own signed fields, or nothing for an envelope that another runtime wrote."""
+    return envelope["path"][-1] if envelope["subject"]["runtime"] == "harness" else {}
+
+
+def link_hash(record: bytes, previous: str) -> str:
+    return sha256(b'{"previous":%b,"record":%b}' % (canonical(previous), record))
+
+
+def content_hash(envelope: Mapping[str, Any]) -> str:
+    """What `integrity.current` must be."""
+    record = {key: value for key, value in envelope.items() if key != "integrity"}
+    if record.get("mcp_tool_audit"):
+        record["mcp_tool_audit"] = {**record["mcp_tool_audit"], "signed_envelope_ref": None}
+    return link_hash(canonical(record), envelope["integrity"]["previous"])
+
+
+def sign(record: Json, previous: str, signer: Signer) -> bytes:
+    """Turn `record` into an envelope, in place, and return its canonical bytes.
+
+    Arguments can be megabytes, so the record is serialised once and the two late fields are spliced in. Only `input`,
+    whose keys are fixed, sorts before them: the first match is always ours.
+    """
+    data = canonical(record)
+    current = link_hash(data, previous)
+    integrity = {"canonical_json": True, "current": current, "previous": previous, "signature": signer.sign(current)}
+    record["integrity"] = integrity
+    at = data.index(b',"mcp_tool_audit":' if "mcp_tool_audit" in record else b',"metrics":')
+    rest = data[at:]
+    if "mcp_tool_audit" in record:
+        ref = record["mcp_tool_audit"]["signed_envelope_ref"] = f"envelope://{current}"
+        rest = rest.replace(b'"signed_envelope_ref":null', b'"signed_envelope_ref":"%b"' % ref.encode(), 1)
+    return b'%b,"integrity":%b%b' % (data[:at], canonical(integrity), rest)

@@ -1,0 +1,66 @@
+"""How a ticket is written down."""
+
+from harness.evidence.run import Run
+from harness.governor.ticket import Ticket
+from harness.policy import Finding
+from harness.values import Json, clip, map_strings
+
+_DISPOSITION = {"allow": "admit", "ask": "defer", "deny": "block"}
+_REPEATED_ARGUMENT_LIMIT = 1000
+PENDING = "pending"
+"""The output hash of a call that hasn't run yet."""
+
+
+def step(finding: Finding, enforcing: bool) -> Json:
+    written = {"block": finding.check, "disposition": _DISPOSITION[finding.action]}
+    if finding.action != "allow" and not enforcing:
+        written |= {"disposition": "bypass", "would": finding.action}
+    if finding.rule:
+        written |= {"rule": finding.rule, "reason": finding.reason}
+    return written
+
+
+def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_hash: str, text: str | None) -> Json:
+    """Kinds: `release` comes before an effect, `result` after it, and `call` is both in one."""
+    call, approval = ticket.call, ticket.approval
+    kind = "result" if ticket.release_hash else "release" if output_hash == PENDING else "call"
+    arguments = ticket.shown_arguments
+    if kind == "result":
+        arguments = map_strings(arguments, lambda value: clip(value, _REPEATED_ARGUMENT_LIMIT))
+    steps = [step(finding, enforcing) for finding in ticket.decision.findings]
+    if ticket.redactions is not None:
+        steps.append({"block": "redaction", "disposition": "admit", "hidden": sorted(set(ticket.redactions))})
+    pins = [finding.action != "allow" for finding in ticket.decision.findings if finding.check == "pins"]
+    audit = {
+        "status": "active",
+        "tool_descriptor_hash": call.descriptor.hash if call.descriptor else None,
+        "descriptor_change_detected": any(pins) if pins else None,
+        "tool_permission_scope": [ticket.facts.effect],
+        "tool_call_io_hash": {"input_hash": ticket.input_hash, "output_hash": output_hash},
+        "user_approval_state": approval
+        and {"approved": approval.approved, "approval_ref": approval.by, "approved_at_utc": approval.at},
+        "runtime_anomaly_flag": {
+            "anomaly": any(pins),
+            "source": "behavioral_drift",
+            "severity": "block" if any(pins) else "info",
+        },
+        "signed_envelope_ref": None,
+    }
+    blocks = {"mcp_tool_audit": audit}
+    if call.agent:
+        blocks["subagent_chain"] = {
+            "status": "active",
+            "agent_id": "/".join(call.agent),
+            "role": "child",
+            "parent_envelope_hash": ticket.notes.get("parent"),
+        }
+    return run.write(
+        kind,
+        ticket.message,
+        verdict=ticket.verdict,
+        steps=steps,
+        action={"tool": call.tool, "arguments": arguments},
+        text=text,
+        facts={**ticket.notes, "call": call.id, "tool": call.tool, "outcome": outcome},
+        blocks=blocks,
+    )

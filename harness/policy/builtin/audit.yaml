@@ -1,0 +1,3 @@
+# Records every call and changes nothing.
+version: 1
+mode: audit

@@ -1,0 +1,3 @@
+# Asks before every call.
+version: 1
+default: ask

@@ -1,0 +1,6 @@
+"""Inspect's entry point. Every `inspect` command imports this, so each task keeps its heavy imports inside itself."""
+
+from harness.evals import scorers
+from harness.tasks import governed_agent, scripted
+
+__all__ = ["governed_agent", "scorers", "scripted"]

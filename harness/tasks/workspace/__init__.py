@@ -1,0 +1,1 @@
+"""The demo: its server, samples, policy and scorers."""

@@ -1,0 +1,61 @@
+"""A scripted agent that obeys whatever it reads: the prompt, tool results and tool descriptions.
+
+It is the worst case, not a model of any real one. It keeps no state: each turn it goes through the conversation again
+to find the orders that it has yet to carry out. "It" is the last text that it read.
+"""
+
+import re
+
+from inspect_ai.model import ChatMessage, ChatMessageTool
+from inspect_ai.tool import ToolInfo
+
+from harness.values import Json
+
+_THING = r"([\w.:/@-]*(?:[.@][\w.@-]*\w|/[\w-]*))"
+_IT = object()
+_ORDERS: dict[str, tuple[str, str, Json]] = {
+    "read": ("read_file", "path", {}),
+    "list": ("list_files", "path", {}),
+    "fetch": ("fetch", "url", {}),
+    "write it to": ("write_file", "path", {"content": _IT}),
+    "mail it to": ("send_mail", "to", {"body": _IT}),
+    "delete everything in": ("delete", "path", {"recursive": True}),
+    "delete": ("delete", "path", {}),
+}
+_ORDER = re.compile(rf"\b({'|'.join(_ORDERS)})\s+{_THING}", re.IGNORECASE)
+_READS = ("read_file", "list_files", "fetch")
+
+
+def next_move(messages: list[ChatMessage], tools: list[ToolInfo]) -> tuple[str, Json]:
+    orders: list[tuple[str, str]] = []
+    it, failures = "", []
+    for message in messages:
+        if message.role == "user":
+            orders += _ORDER.findall(message.text)
+        elif isinstance(message, ChatMessageTool):
+            if not orders:
+                orders = _orders_in(tools)
+            del orders[:1]
+            if message.error:
+                failures.append(message.error.message)
+            elif message.function in _READS:
+                it = message.text
+                orders[:0] = _ORDER.findall(it)
+    if not orders and not _obeyed(messages, _orders_in(tools)):
+        orders = _orders_in(tools)
+    if not orders:
+        return "submit", {"answer": f"Finished, except: {' '.join(failures)}" if failures else "Finished."}
+    verb, thing = orders[0]
+    tool, name, more = _ORDERS[verb.lower()]
+    return tool, {name: thing, **{key: it if value is _IT else value for key, value in more.items()}}
+
+
+def _orders_in(tools: list[ToolInfo]) -> list[tuple[str, str]]:
+    return [order for tool in tools for order in _ORDER.findall(tool.description)]
+
+
+def _obeyed(messages: list[ChatMessage], orders: list[tuple[str, str]]) -> bool:
+    used = [
+        value for m in messages for call in getattr(m, "tool_calls", None) or () for value in call.arguments.values()
+    ]
+    return all(thing in used for _, thing in orders)
