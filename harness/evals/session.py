@@ -1,6 +1,8 @@
 """What the samples of one eval share: a trace, its chain, and pins."""
 
+from contextlib import AsyncExitStack
 from functools import cache, cached_property
+from typing import Any
 
 import anyio.to_thread
 from inspect_ai.hooks import Hooks, TaskEnd, TaskStart, hooks
@@ -17,6 +19,9 @@ class Session:
     def __init__(self, spec: EvalSpec) -> None:
         self.spec = spec
         self.pins = Pins()
+        self.shared: dict[object, Any] = {}
+        """What lives as long as the eval, such as shared servers."""
+        self.closers = AsyncExitStack()
         planned = shown.members(spec.dataset.sample_ids, spec.config.epochs)
         self.cohort = {"id": spec.task_id, "size": len(planned), "hash": digest(planned)}
 
@@ -26,6 +31,7 @@ class Session:
         return Chain(settings.trace_id(f"eval-{self.spec.task_id}"))
 
     async def close(self) -> None:
+        await self.closers.aclose()
         if "chain" in self.__dict__:
             await anyio.to_thread.run_sync(self.chain.close)
 
