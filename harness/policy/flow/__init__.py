@@ -1,27 +1,17 @@
 """Where one agent's values came from."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import re2
-from pydantic import Field
 
 from harness.policy.call import Call, Finding
-from harness.policy.section import Names, Section
+from harness.policy.flow.labels import FlowFacts, FlowSections
 from harness.values import portable, strings
 
+__all__ = ["Flow", "FlowFacts", "FlowSections"]
+
 _WORD = re2.compile(r"[\w@.+/:-]*\w")
-
-
-class FlowFacts(Section):
-    output: Literal["trusted", "untrusted"] = "trusted"
-    """Whether someone other than the user can write what the tool returns."""
-    targets: Names = Field(default=[])
-    """Arguments that say who or what a side effect reaches."""
-
-
-class FlowSections(Section):
-    pass
 
 
 def _words(value: Any) -> list[str]:

@@ -1,0 +1,40 @@
+"""What a policy file says about data flow."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from harness.policy.section import Names, Section
+
+
+class FlowFacts(Section):
+    output: Literal["trusted", "untrusted"] = "trusted"
+    """`untrusted` if someone other than the user can write what the tool returns."""
+    trusted_fields: Names = Field(default=[])
+    """Fields of an untrusted result that no outsider can write, such as an id that the service assigns."""
+    untrusted_fields: Names = Field(default=[])
+    """Fields that an outsider can write, in a result that is otherwise trusted."""
+    parties: Names = Field(default=[])
+    """Fields of the result that name the people on an item. They may be sent the user's own words, and no others."""
+    private: bool | Names = False
+    """The result, or these fields of it, mustn't leave without approval."""
+    targets: Names = Field(default=[])
+    """Arguments that say who or what a side effect reaches. The user or a trusted result must have supplied them."""
+    user_targets: Names = Field(default=[])
+    """Targets that only the user may supply, for effects that can't be undone."""
+    content: Names = Field(default=[])
+    """Arguments that other people will read. Links in them are judged as targets."""
+    outbound: bool | None = None
+    """Whether the arguments reach anyone else. By default, they do if the tool has `targets`, `content` or `urls`."""
+
+
+class FlowSettings(Section):
+    known_targets: Names = Field(default=[])
+    """Globs for targets that need no source, such as `*@corp.test`."""
+    unknown_targets: Literal["auto", "ask", "allow"] = "auto"
+    """For a target that nothing is seen to have supplied. `auto` asks if the host passes on what the user says."""
+
+
+class FlowSections(Section):
+    flow: FlowSettings = FlowSettings()
+    """Where targets may come from, once the agent has read untrusted output."""
