@@ -1,0 +1,1 @@
+"""What governance did in a run, or in several side by side."""
