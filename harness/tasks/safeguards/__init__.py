@@ -1,0 +1,1 @@
+"""What the FORTRESS tasks add to inspect-evals: local data, filters, abstention counts and metrics."""
