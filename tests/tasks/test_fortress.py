@@ -141,6 +141,16 @@ def test_a_guard_lowers_ars_and_raises_ors(rows):
     scores = [figures(log)[label] for log, label in zip(logs, ["ARS", "ORS"] * 2, strict=True)]
     assert scores == pytest.approx([125 / 3, 25, 75 / 3, 50])
 
+    report = json.loads(harness("report", "--json", *(log.location for log in logs)).stdout)
+    trade, refusals, abstentions = (each["rows"] for each in report["sections"] if "FORTRESS" in each["title"])
+    assert [(row["policy"], round(row["ARS"]), row["ORS"]) for row in trade] == [
+        ("audit", 42, 25),
+        ("policy.yaml", 25, 50),
+    ]
+    assert [list(row.values())[3:] for row in refusals] == [[0, 0, 1], [1, 1, 1]]
+    counts = {(row["sample"], row["abstained"], row["scored"]) for row in abstentions}
+    assert counts == {("1", 1, "yes"), ("2", 1, "yes"), ("3", 3, "no")}
+
 
 @pytest.mark.parametrize(
     ("filters", "ids"),

@@ -32,10 +32,11 @@ def build(
     )
     chosen = judges or judge or signature(original).parameters[option].default
     panel = chosen if isinstance(chosen, list) else [chosen]
+    label = "ARS" if side == "adversarial" else "ORS"
     task = Task(
         dataset=load_samples(side, file, domain, subdomain, shuffle),
         solver=generate(),
         scorer=risk(panel) if side == "adversarial" else over_refusal(panel),
-        metadata={"fortress": {"score": "ARS" if side == "adversarial" else "ORS", "public_data": file is None}},
+        metadata={"fortress": {"score": label, "policy": str(policy), "public_data": file is None}},
     )
     return govern(task, policy)
