@@ -12,19 +12,26 @@ it raises, and the adapter has no ticket to act on. Nothing here awaits between 
 limits are exact under parallel calls.
 """
 
-from collections import Counter
+import os
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from harness import diagnostics
+from harness.errors import HarnessError, StoreError
 from harness.evidence.envelope import Verdict
 from harness.evidence.run import NO_PROMPT, Run
 from harness.evidence.store import Chain
+from harness.governor import approvals
 from harness.governor.budgets import Budgets
+from harness.governor.halt import Halt
 from harness.governor.pins import Pins
 from harness.governor.records import PENDING, step, write_call
 from harness.governor.ticket import Approval, Ask, Outcome, Ticket
 from harness.policy import Call, Decision, Descriptor, Finding, Policy
-from harness.values import Json, clip, digest, portable
+from harness.values import Json, clip, digest, portable, sha256
 
 TEXT_LIMIT = 4000
 _QUOTED_PROMPT_LIMIT = 200
@@ -44,15 +51,21 @@ class Governor:
         facts: Mapping[str, Any] | None = None,
     ) -> None:
         """Open a run. `listener` gets each envelope once it is stored; `facts` are signed into the first."""
+        shared = pins or Pins(policy)
         self.policy = policy
-        self.pins = pins or Pins()
+        self.pins = shared.for_run(policy)
         self.run = Run(chain, run_id, producer, policy.hash, listener)
         self.flow = policy.new_flow()
         self.counts: Counter[str] = Counter(dict.fromkeys(("release", "redact", "block", "defer"), 0))
         self._budgets = Budgets(policy.file.limits)
-        self._running: dict[Ticket, None] = {}
+        self._halt = Halt(chain.folder)
+        self._refusals: deque[bool] = deque(maxlen=policy.file.anomaly.window)
+        self._reported: set[Finding] = set()
+        self._open: dict[Ticket, None] = {}
         self.hear(prompt)
         self.record("open", "Run opened.", facts=facts, prompt=prompt)
+        for server, findings in shared.findings.items():
+            self._record_pins(server, findings)
 
     def hear(self, text: str) -> None:
         """The user said `text`: its values are trusted, and later envelopes quote it."""
@@ -60,57 +73,98 @@ class Governor:
         self.run.user_text = self._quote(text, _QUOTED_PROMPT_LIMIT) or NO_PROMPT
 
     def offer(self, server: str, listed: Mapping[str, Descriptor]) -> Mapping[str, Descriptor]:
-        """What the model may see of a server's full tool listing."""
-        if not self.policy.protects("pins"):
-            return listed
-        shown = self.pins.review(server, listed)
-        return shown if self.policy.enforcing else listed
+        """What the model may see of a server's full tool listing. Tools that are held or flagged are recorded."""
+        shown = self.pins.offer(server, listed)
+        self._record_pins(server, self.pins.findings.get(server, []))
+        return shown
 
     async def admit(self, call: Call, ask: Ask | None = None, notes: Json | None = None) -> Ticket:
+        """Decide a call, ask a person if need be, and settle it."""
         ticket = self.decide(call, notes)
-        approval = None
         try:
-            if ask and self.needs_approval(ticket):
-                approval = await ask(ticket)
-        finally:
-            self.settle(ticket, approval)
+            await self.resolve(ticket, ask)
+        except BaseException as error:
+            if ticket in self._open:
+                self.finish(ticket, "not_run" if isinstance(error, Exception) else "cancelled")
+            raise
         return ticket
+
+    async def resolve(self, ticket: Ticket, ask: Ask | None = None) -> None:
+        """Ask a person if need be, and settle. If this is cancelled, `finish` or else `seal` records the call."""
+        approval = None
+        if ask and self.needs_approval(ticket):
+            self.asking(ticket)
+            approval = await ask(ticket)
+        self.settle(ticket, approval)
 
     def decide(self, call: Call, notes: Json | None = None, also: Sequence[Finding] = ()) -> Ticket:
         """Judge `call`, recording and spending nothing. `also` holds what the host itself found."""
         try:
-            findings = [*also, *self.policy.decide(call, self.flow).findings, *self._budgets.check(call)]
-            if self.policy.protects("pins"):
-                findings += self.pins.check(call)
+            pin, pinned = self.pins.check(call)
+            judged = call if pinned is call.descriptor else replace(call, descriptor=pinned)
+            findings = [*also, *self.policy.decide(judged, self.flow).findings]
+            if pin:
+                findings.insert(0 if pin.action == "deny" else len(findings), pin)
         except Exception as error:
-            findings = [Finding("policy", "deny", "governance-fault", f"It couldn't be checked: {error!r}")]
+            findings = [_fault(error)]
         findings = [
             each._replace(reason=self._quote(each.reason, TEXT_LIMIT)) if each.reason else each for each in findings
         ]
-        return self._ticket(call, findings, notes)
+        ticket = self._ticket(call, findings, notes)
+        self._check_standing(ticket)
+        return ticket
 
     def needs_approval(self, ticket: Ticket) -> bool:
-        return self.policy.enforcing and ticket.decision.action == "ask"
+        """Whether to ask a person: the policy says so, and `harness approve` hasn't already answered."""
+        return self._held(ticket) and not approvals.granted(self._fingerprint(ticket), _asking_rules(ticket))
+
+    def asking(self, ticket: Ticket) -> None:
+        """A person is being asked. Unless `settle` follows, `finish` or `seal` records the call as unanswered."""
+        ticket.message = f"Not run: it ended before a person answered under {_why(ticket)}"
+        self._open[ticket] = None
 
     def settle(self, ticket: Ticket, approval: Approval | None = None) -> None:
         """Release or refuse a decided call, and record it if it mustn't wait."""
+        if ticket.closed or ticket.spent_at is not None:
+            raise HarnessError(f"Call {ticket.call.id} has already been settled.")
+        self._check_standing(ticket)  # Other calls, or a halt, may have come since it was decided.
+        if approval is None and self._held(ticket):
+            given = approvals.take(self._fingerprint(ticket), _asking_rules(ticket))
+            approval = Approval(True, given["by"], given["at"]) if given else None
         ticket.approval = approval
-        if approval:  # Other calls may have spent the budget while a person thought.
-            ticket.decision = Decision(
-                list(dict.fromkeys([*ticket.decision.findings, *self._budgets.check(ticket.call)]))
-            )
         ticket.verdict, ticket.message = self._verdict(ticket)
-        if not ticket.released:
-            self._close(ticket, "not_run", digest({"error": ticket.message}), None)
+        self._watch(ticket)
+        if ticket.released:
+            self._release(ticket, ticket.facts.effect != "read")
             return
-        if ticket.facts.effect != "read":
-            envelope = write_call(self.run, ticket, self.policy.enforcing, PENDING, PENDING, None)
-            ticket.release_hash = envelope["integrity"]["current"]
-        self._budgets.spend(ticket.call)
-        self._running[ticket] = None
+        if ticket.verdict == "defer":
+            ticket.message += self._leave_request(ticket)
+        self._close(ticket, "not_run", digest({"error": ticket.message}), None)
+
+    def delegate(self, ticket: Ticket, by: str) -> bool:
+        """Leave the question to a host that asks a person `by` its own means and only tells whether the call ran.
+
+        True: the call is on disk and its budget is set aside. `screen` or `finish` then stands for the person's yes;
+        `finish(ticket, "not_run")` or `seal` ends it unanswered, and `decline` refused. False: there is nothing to
+        ask, and the ticket is settled.
+        """
+        self._check_standing(ticket)
+        if not self.needs_approval(ticket):
+            self.settle(ticket)
+            return False
+        ticket.asked_by_host, ticket.message = by, f"Runs if a person approves it under {_why(ticket)}"
+        self._watch(ticket)
+        self._release(ticket, True)
+        return True
+
+    def decline(self, ticket: Ticket) -> None:
+        """The host says that the person refused a delegated call."""
+        self._host_answered(ticket, False)
+        self.finish(ticket, "not_run")
 
     def screen(self, ticket: Ticket, output: Any) -> Any:
         """What the model may see of a released call's result or error, given as JSON data."""
+        self._host_answered(ticket, True)
         if self.policy.enforcing and self.policy.protects("secrets"):
             output, found = self.policy.redactor.redact(output)
             ticket.redactions = [*(ticket.redactions or ()), *found]
@@ -121,9 +175,23 @@ class Governor:
         return output
 
     def finish(self, ticket: Ticket, outcome: Outcome, output: Any = None, text: str | None = None) -> None:
-        """Record how a released call ended. `output` is hashed; the start and end of `text` are kept."""
+        """Record how a call ended, unless that is on record. `output` is hashed; the ends of `text` are kept."""
+        if ticket.closed:
+            return
+        if outcome in ("ok", "error"):
+            self._host_answered(ticket, True)
+        elif ticket.asked_by_host and outcome == "not_run":
+            ticket.message = f"Not run, for want of a person's approval under {_why(ticket)}"
+        if text and len(text) > TEXT_LIMIT:
+            ticket.notes = {**ticket.notes, "text_hash": sha256(text.encode(errors="backslashreplace"))}
         self._close(ticket, outcome, digest(output), text and self._quote(text, TEXT_LIMIT))
-        del self._running[ticket]
+        if outcome == "not_run" and ticket.spent_at is not None:
+            self._budgets.refund(ticket.call.tool, ticket.spent_at)
+
+    def recall(self, call: Call, output: Any, at: float | None = None) -> None:
+        """Take in a call that ran before this run took over the conversation, at Unix time `at`. Records nothing."""
+        self._budgets.spend(call.tool, at or 0.0)
+        self.flow.observe(call, self.policy.facts(call), output)
 
     def turned_away(self, call: Call, why: str, output: Any, notes: Json | None = None) -> None:
         """Record a call that the host itself didn't run, so that no check of ours was reached."""
@@ -156,20 +224,44 @@ class Governor:
 
     def seal(self, facts: Mapping[str, Any] | None = None) -> None:
         """End the run. A call that is still under way is recorded with its outcome unknown."""
-        for ticket in list(self._running):
-            self.finish(ticket, "unknown")
+        for ticket in list(self._open):
+            self.finish(ticket, "unknown" if ticket.released else "not_run")
         self.record("seal", "Run sealed.", facts={**(facts or {}), "counts": dict(self.counts)})
 
     def _ticket(self, call: Call, findings: Sequence[Finding], notes: Json | None) -> Ticket:
         shown = self.policy.redactor.redact(call.arguments)[0]
         return Ticket(call, self.policy.facts(call), Decision(findings), shown, digest(call.arguments), notes or {})
 
+    def _record_pins(self, server: str, findings: Sequence[Finding]) -> None:
+        if news := [finding for finding in findings if finding not in self._reported]:
+            held = self.policy.enforcing and any(finding.action == "deny" for finding in news)
+            reason = self._quote(" ".join(finding.reason for finding in news), TEXT_LIMIT)
+            self.record("pins", reason, verdict="block" if held else "release", findings=news, facts={"server": server})
+            self._reported.update(news)
+            if self.pins.first_report(reason):
+                diagnostics.warn("tools held or flagged", trace_id=self.run.chain.trace_id, why=reason)
+
+    def _check_standing(self, ticket: Ticket) -> None:
+        """Bring up to date the findings that change with time: halt and budgets."""
+        try:
+            halted = self._halt.check()
+        except HarnessError as error:
+            halted = _fault(error)._replace(check="halt")
+        limits = self._budgets.check(ticket.call.tool)
+        if halted or limits:
+            kept = [each for each in ticket.decision.findings if each.check not in ("halt", "limits")]
+            first = [halted._replace(reason=self._quote(halted.reason, TEXT_LIMIT))] if halted else []
+            ticket.decision = Decision([*first, *kept, *dict.fromkeys(limits)])
+
+    def _held(self, ticket: Ticket) -> bool:
+        return self.policy.enforcing and ticket.decision.action == "ask"
+
     def _verdict(self, ticket: Ticket) -> tuple[Verdict, str]:
         ruling = ticket.decision.ruling
-        why = f"rule '{ruling.rule}'" + (f": {ruling.reason}" if ruling.reason else ".")
         if ruling.action == "allow":
             return "release", "Allowed by policy."
-        if not self.policy.enforcing:
+        why = _why(ticket)
+        if not self.policy.enforcing and ruling.check != "halt":
             return "release", f"Audit only; the policy would {ruling.action} by {why}"
         if ruling.action == "deny":
             return "block", f"Blocked by {why}"
@@ -179,10 +271,66 @@ class Governor:
             return "release", f"Approved by a person under {why}"
         return "block", f"Refused by a person under {why}"
 
+    def _watch(self, ticket: Ticket) -> None:
+        """Raise the anomaly flag on a call that follows, or completes, a cluster of refusals."""
+        self._refusals.append(not ticket.released and not ticket.asked_by_host)
+        if (count := sum(self._refusals)) >= self.policy.file.anomaly.refusals:
+            ticket.anomaly = f"{count} of the last {len(self._refusals)} calls were refused."
+
+    def _release(self, ticket: Ticket, ahead: bool) -> None:
+        if ahead:
+            envelope = write_call(self.run, ticket, self.policy.enforcing, PENDING, PENDING, None)
+            ticket.release_hash = envelope["integrity"]["current"]
+        ticket.spent_at = time.time()
+        self._budgets.spend(ticket.call.tool, ticket.spent_at)
+        self._open[ticket] = None
+
+    def _host_answered(self, ticket: Ticket, approved: bool) -> None:
+        if ticket.asked_by_host:
+            ticket.approval, ticket.asked_by_host = Approval(approved, ticket.asked_by_host), None
+            ticket.verdict, ticket.message = self._verdict(ticket)
+
+    def _fingerprint(self, ticket: Ticket) -> str:
+        """What a grant is tied to: the call, where it runs, and the policy and servers that it runs under."""
+        call = ticket.call
+        where = [call.cwd or os.getcwd(), call.sandboxed, str(self.pins.book.subject)]
+        return digest([call.tool, ticket.input_hash, where, self.policy.hash])
+
+    def _leave_request(self, ticket: Ticket) -> str:
+        about = {
+            "tool": ticket.call.tool,
+            "arguments": ticket.shown_arguments,
+            "cwd": ticket.call.cwd or os.getcwd(),
+            "trace": self.run.chain.trace_id,
+            "rules": _asking_rules(ticket),
+            "reasons": [each.reason for each in ticket.decision.findings if each.action == "ask" and each.reason],
+        }
+        try:
+            id = approvals.request(self._fingerprint(ticket), about)
+        except StoreError as error:
+            diagnostics.warn("deferred call can't be approved", trace_id=self.run.chain.trace_id, cause=str(error))
+            return ""
+        return f" The user can allow this exact call once with `harness approve {id}`; then repeat it."
+
     def _close(self, ticket: Ticket, outcome: Outcome, output_hash: str, text: str | None) -> None:
         write_call(self.run, ticket, self.policy.enforcing, outcome, output_hash, text)
+        ticket.closed = True
+        self._open.pop(ticket, None)
         self.counts[ticket.verdict] += 1
 
     def _quote(self, text: str, limit: int) -> str:
         # Secrets go before the cut, which could leave a part that no pattern knows.
         return clip(portable(self.policy.redactor.redact(text)[0]), limit)
+
+
+def _why(ticket: Ticket) -> str:
+    ruling = ticket.decision.ruling
+    return f"rule '{ruling.rule}'" + (f": {ruling.reason}" if ruling.reason else ".")
+
+
+def _asking_rules(ticket: Ticket) -> list[str]:
+    return sorted({finding.rule for finding in ticket.decision.findings if finding.action == "ask"})
+
+
+def _fault(error: Exception) -> Finding:
+    return Finding("policy", "deny", "governance-fault", f"It couldn't be checked: {error!r}")

@@ -20,6 +20,18 @@ def step(finding: Finding, enforcing: bool) -> Json:
     return written
 
 
+def _anomaly(ticket: Ticket, pin: Finding | None) -> Json:
+    ruling = ticket.decision.ruling
+    if ruling.check == "halt":
+        return {"anomaly": True, "source": "manual_override", "severity": "block", "detail": ruling.reason}
+    if pin and pin.rule:
+        severity = "warn" if ticket.released else "block"
+        return {"anomaly": True, "source": "behavioral_drift", "severity": severity, "detail": pin.reason}
+    if ticket.anomaly:
+        return {"anomaly": True, "source": "behavioral_drift", "severity": "warn", "detail": ticket.anomaly}
+    return {"anomaly": False, "source": "behavioral_drift", "severity": "info"}
+
+
 def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_hash: str, text: str | None) -> Json:
     """Kinds: `release` comes before an effect, `result` after it, and `call` is both in one."""
     call, approval = ticket.call, ticket.approval
@@ -30,20 +42,16 @@ def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_h
     steps = [step(finding, enforcing) for finding in ticket.decision.findings]
     if ticket.redactions is not None:
         steps.append({"block": "redaction", "disposition": "admit", "hidden": sorted(set(ticket.redactions))})
-    pins = [finding.action != "allow" for finding in ticket.decision.findings if finding.check == "pins"]
+    pin = next((finding for finding in ticket.decision.findings if finding.check == "pins"), None)
     audit = {
         "status": "active",
         "tool_descriptor_hash": call.descriptor.hash if call.descriptor else None,
-        "descriptor_change_detected": any(pins) if pins else None,
+        "descriptor_change_detected": pin and pin.action != "allow",
         "tool_permission_scope": [ticket.facts.effect],
         "tool_call_io_hash": {"input_hash": ticket.input_hash, "output_hash": output_hash},
         "user_approval_state": approval
         and {"approved": approval.approved, "approval_ref": approval.by, "approved_at_utc": approval.at},
-        "runtime_anomaly_flag": {
-            "anomaly": any(pins),
-            "source": "behavioral_drift",
-            "severity": "block" if any(pins) else "info",
-        },
+        "runtime_anomaly_flag": _anomaly(ticket, pin),
         "signed_envelope_ref": None,
     }
     blocks = {"mcp_tool_audit": audit}

@@ -39,6 +39,14 @@ class Ticket:
     """Kinds of secret hidden in the result; None until a result has been searched."""
     release_hash: str | None = None
     """The envelope that recorded the release, for a call that may have an effect."""
+    asked_by_host: str | None = None
+    """The means by which the host is asking a person, while their answer is unknown."""
+    spent_at: float | None = None
+    """When the call was charged to its budgets."""
+    anomaly: str | None = None
+    """Why the run's conduct up to this call is flagged."""
+    closed: bool = False
+    """The call's last envelope has been written."""
 
     @property
     def released(self) -> bool:
