@@ -145,7 +145,7 @@ class Governor:
         """Leave the question to a host that asks a person `by` its own means and only tells whether the call ran.
 
         True: the call is on disk and its budget is set aside. `screen` or `finish` then stands for the person's yes;
-        `finish(ticket, "not_run")` or `seal` ends it unanswered, and `decline` refused. False: there is nothing to
+        `finish(ticket, "not_run")` or `seal` ends it unanswered. See also `answered`. False: there is nothing to
         ask, and the ticket is settled.
         """
         self._check_standing(ticket)
@@ -157,14 +157,17 @@ class Governor:
         self._release(ticket, True)
         return True
 
-    def decline(self, ticket: Ticket) -> None:
-        """The host says that the person refused a delegated call."""
-        self._host_answered(ticket, False)
-        self.finish(ticket, "not_run")
+    def answered(self, ticket: Ticket, approved: bool) -> None:
+        """The host tells what the person said to a delegated call. A refusal ends it."""
+        if ticket.asked_by_host:
+            ticket.approval, ticket.asked_by_host = Approval(approved, ticket.asked_by_host), None
+            ticket.verdict, ticket.message = self._verdict(ticket)
+            if not approved:
+                self.finish(ticket, "not_run")
 
     def screen(self, ticket: Ticket, output: Any) -> Any:
         """What the model may see of a released call's result or error, given as JSON data."""
-        self._host_answered(ticket, True)
+        self.answered(ticket, True)
         if self.policy.enforcing and self.policy.protects("secrets"):
             output, found = self.policy.redactor.redact(output)
             ticket.redactions = [*(ticket.redactions or ()), *found]
@@ -179,7 +182,7 @@ class Governor:
         if ticket.closed:
             return
         if outcome in ("ok", "error"):
-            self._host_answered(ticket, True)
+            self.answered(ticket, True)
         elif ticket.asked_by_host and outcome == "not_run":
             ticket.message = f"Not run, for want of a person's approval under {_why(ticket)}"
         if text and len(text) > TEXT_LIMIT:
@@ -284,11 +287,6 @@ class Governor:
         ticket.spent_at = time.time()
         self._budgets.spend(ticket.call.tool, ticket.spent_at)
         self._open[ticket] = None
-
-    def _host_answered(self, ticket: Ticket, approved: bool) -> None:
-        if ticket.asked_by_host:
-            ticket.approval, ticket.asked_by_host = Approval(approved, ticket.asked_by_host), None
-            ticket.verdict, ticket.message = self._verdict(ticket)
 
     def _fingerprint(self, ticket: Ticket) -> str:
         """What a grant is tied to: the call, where it runs, and the policy and servers that it runs under."""

@@ -135,7 +135,7 @@ def test_a_hosts_no_or_silence_gives_the_budget_back(governed):
     governor = governed(rules=ASK, limits=ONCE)
     ticket = governor.decide(PAY)
     assert governor.delegate(ticket, "prompt")
-    governor.decline(ticket)
+    governor.answered(ticket, False)
     assert audit(governor)["user_approval_state"]["approved"] is False
     assert governor.delegate(governor.decide(PAY), "prompt")
     governor.seal()
