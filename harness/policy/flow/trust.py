@@ -1,0 +1,66 @@
+"""Values that someone has vouched for."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from harness.policy.call import Call
+from harness.policy.flow.index import Index, Origin
+from harness.policy.flow.spelling import atoms, pairs, same_values, words
+
+_PHRASES_UP_TO = 32_000
+"""A longer text vouches for its single values alone."""
+_SMALL_NUMBER = re.compile(r"\d\d?")
+_CLIMBS = re.compile(rb"(?:\.|%2e){2}")
+_NAMING = (b"id", b"id_", b"ids", b"no", b"number")
+
+
+class Vouched(Index):
+    """Single values, neighbouring pairs of them for phrases, and `#7` for a small number that stood alone."""
+
+    def learn(self, texts: Iterable[str], origin: Origin, is_echo: Callable[[bytes], bool] | None = None) -> None:
+        keys: set[bytes] = set()
+        short: list[str] = []
+        long: list[str] = []
+        for text in texts:
+            (long if len(text) > _PHRASES_UP_TO else short).append(text)
+            if len(text) < 3 and _SMALL_NUMBER.fullmatch(text):
+                keys.add(b"#" + text.encode())
+        sequence = atoms(" \0 ".join(short), prose=True)
+        keys.update(sequence, atoms(" ".join(long), prose=True))
+        phrases = set(pairs(sequence))
+        if is_echo and (echoes := set(filter(is_echo, keys)) - {b"\0"}):
+            keys -= echoes
+            phrases = {pair for pair in phrases if not _is_echoed(pair, echoes)}
+        self.add(keys | phrases, origin)
+
+    def covers(self, value: str, call: Call, argument: str = "") -> bool:
+        if argument and _SMALL_NUMBER.fullmatch(number := b"".join(atoms(value)).decode("latin-1")):
+            # Prose is full of small numbers: "June 13" doesn't name file 13.
+            names = words(re.sub(r"(?<=[a-z])(?=[A-Z])|\d", " ", f"{call.tool} {argument}"))
+            before = [b"#", *(name + ending for name in (*_NAMING, *names) for ending in (b" ", b"s "))]
+            return any(self.get(each + number.encode()) for each in before)
+        return any(
+            sequence and all(map(self.get, pairs(sequence) if sequence[1:] else sequence))
+            for sequence in same_values(value, call.cwd)
+        )
+
+
+def _is_echoed(pair: bytes, echoes: set[bytes]) -> bool:
+    """In "No file 13", the tool's own word mustn't name the agent's number."""
+    first, _, second = pair.partition(b" ")
+    return second in echoes and (first in echoes or (len(second) < 3 and second.isdigit()))
+
+
+class KnownTargets:
+    """Globs in which a star stays inside one part of an address or host, except after a slash."""
+
+    def __init__(self, globs: list[str]) -> None:
+        self._patterns = []
+        for glob in globs:
+            head, slash, tail = b" ".join(atoms(glob)).partition(b"/")
+            head, tail = re.escape(head).replace(rb"\*", rb"[\w.+-]*"), re.escape(tail).replace(rb"\*", rb"\S*")
+            self._patterns.append(re.compile(head + slash + tail))
+
+    def covers(self, value: str) -> bool:
+        exact = b" ".join(atoms(value))
+        return not _CLIMBS.search(exact) and any(pattern.fullmatch(exact) for pattern in self._patterns)
