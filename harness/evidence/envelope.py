@@ -1,6 +1,8 @@
 """The envelope as plain data: how one is laid out, hashed and signed. `models` has the typed form."""
 
+import json
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, Literal
 
 from harness.evidence.keys import Signer
@@ -26,7 +28,7 @@ def link_hash(record: bytes, previous: str) -> str:
 def content_hash(envelope: Mapping[str, Any]) -> str:
     """What `integrity.current` must be."""
     record = {key: value for key, value in envelope.items() if key != "integrity"}
-    if record.get("mcp_tool_audit"):
+    if "signed_envelope_ref" in (record.get("mcp_tool_audit") or ()):
         record["mcp_tool_audit"] = {**record["mcp_tool_audit"], "signed_envelope_ref": None}
     return link_hash(canonical(record), envelope["integrity"]["previous"])
 
@@ -47,3 +49,45 @@ def sign(record: Json, previous: str, signer: Signer) -> bytes:
         ref = record["mcp_tool_audit"]["signed_envelope_ref"] = f"envelope://{current}"
         rest = rest.replace(b'"signed_envelope_ref":null', b'"signed_envelope_ref":"%b"' % ref.encode(), 1)
     return b'%b,"integrity":%b%b' % (data[:at], canonical(integrity), rest)
+
+
+def is_as_signed(envelope: Json, data: bytes) -> bool:
+    """Whether `data`, which reads as `envelope`, is byte for byte what `sign` returned.
+
+    This undoes the splice instead of serialising again. A match leaves no room for a second reading of the bytes.
+    """
+    integrity = envelope["integrity"]
+    current, previous = integrity["current"], integrity["previous"]
+    block = (
+        f',"integrity":{{"canonical_json":true,"current":"{current}",'
+        f'"previous":"{previous}","signature":"{integrity["signature"]}"}}'
+    )
+    before, found, rest = data.partition(block.encode())
+    rest = rest.replace(b'"signed_envelope_ref":"envelope://%b"' % current.encode(), b'"signed_envelope_ref":null', 1)
+    return bool(found) and link_hash(before + rest, previous) == current
+
+
+def read_json(data: bytes) -> Any:
+    """Parse `data`, unless two readers could take it differently while it hashes the same."""
+    try:
+        return json.loads(data, object_pairs_hook=_unique_keys, parse_float=_exact_float)
+    except (RecursionError, ArithmeticError):
+        raise ValueError("it is nested too deeply, or a number in it is out of range") from None
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> Json:
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f"the key {key[:80]!r} is given twice")
+            seen.add(key)
+    return value
+
+
+def _exact_float(text: str) -> float:
+    value = float(text)
+    if repr(value) != text and Decimal(text) != Decimal(repr(value)):
+        raise ValueError(f"the number {text[:80]} would be hashed as {value!r}")
+    return value

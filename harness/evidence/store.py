@@ -1,30 +1,45 @@
 """The store: `ROOT/TRACE/000001.json` for each envelope, and a line for each in `ROOT/TRACE/chain.jsonl`.
 
 Theory of operation. Any number of processes append to one trace, each holding a lock while it writes the envelope's
-file and then its index line. A writer that finds the index at a size other than the one it left reads the head again.
-A killed writer leaves at worst a torn index line, a file with no line, or a torn file; the next writer mends that from
-the files and says so in its envelope. Both writes have reached the kernel when `append` returns, which is what
-survives `kill -9`. Forcing them to the disk costs milliseconds, so a timer does that, and so does `close`.
+file and then its index line. A writer that finds the index at a size other than the one it left reads the end again.
+An append that fails is undone. A killed writer leaves at worst a torn index line, a file with no line, or a torn file;
+the next writer mends that from the files and says so in its envelope.
+
+A chain cut just after an earlier seal would still be a valid chain. So each seal also replaces `chain.head`, a
+signature that says "this is the last seal": whoever drops later runs has no such signature for the earlier one.
+
+Both writes have reached the kernel when `append` returns, which is what survives `kill -9`. Forcing them to the disk
+can cost milliseconds each, so a timer does that, and so does `close`. Each spends a bounded time on this trace's own
+files, and leaves the rest of a burst to the kernel's write-back.
 """
 
 import json
 import os
 import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from io import FileIO
+from itertools import islice
 from pathlib import Path
 
 import portalocker
 
 from harness import diagnostics, settings
 from harness.errors import StoreError
-from harness.evidence.envelope import GENESIS, sign
-from harness.evidence.keys import Signer, load_signer
-from harness.values import Json
+from harness.evidence.envelope import FORMAT, GENESIS, content_hash, read_json, sign, stamp
+from harness.evidence.keys import Signer, load_signer, signed_by
+from harness.values import Json, canonical
 
 INDEX = "chain.jsonl"
-SYNC_SECONDS = 5.0
+HEAD = "chain.head"
+REPAIR = "store_repair"
+"""The step in which a writer says what it mended. With `lost`, it found envelopes gone."""
+SYNC_EVERY_SECONDS = 2.0
+SYNC_FOR_SECONDS = 0.1
 _TAIL_BYTES = 4096
-_FILES_WORTH_ONE_SYNC = 32
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+"""What reading a field of arbitrary JSON can raise."""
 
 
 class Chain:
@@ -34,14 +49,15 @@ class Chain:
         self.trace_id = settings.folder_name(trace_id, "trace id")
         self.signer = signer or load_signer()
         self.folder = settings.audit_root(root) / trace_id
-        self._turn, self._head, self._size = 0, GENESIS, -1
-        self._repairs: list[str] = []
+        self._prefix = f"{self.folder}{os.sep}"
+        self._turn, self._last, self._size = 0, GENESIS, -1
+        self._repairs: list[Json] = []
         self._unsynced: list[str] = []
         self._timer: threading.Timer | None = None
         self._mutex = threading.Lock()
         try:
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._index = open(self.folder / INDEX, "a+b", buffering=0)  # noqa: SIM115
+            self._index = FileIO(self.folder / INDEX, "a+")
             self._lock = open(self.folder / ".lock", "ab", buffering=0)  # noqa: SIM115
         except OSError as error:
             raise self._failure(error) from error
@@ -62,99 +78,166 @@ class Chain:
         return record
 
     def close(self) -> None:
+        with self._mutex:
+            self._index.close()
+            self._lock.close()
         self.sync()
-        self._index.close()
-        self._lock.close()
 
     def sync(self) -> None:
-        """Force what has been appended to the disk."""
+        """Force what has been appended to the disk, oldest first, for at most `SYNC_FOR_SECONDS`."""
         with self._mutex:
-            paths, self._unsynced = self._unsynced, []
+            paths, self._unsynced = list(dict.fromkeys(self._unsynced)), []
             if self._timer:
                 self._timer.cancel()
             self._timer = None
-        if len(paths) > _FILES_WORTH_ONE_SYNC and hasattr(os, "sync"):
-            os.sync()
-        elif paths:
-            try:
-                for path in [*paths, str(self.folder / INDEX)]:
-                    with open(path, "r+b") as file:
-                        os.fsync(file)
-            except OSError as error:
-                diagnostics.warn("evidence not synced to disk", trace_id=self.trace_id, cause=error.strerror)
+        deadline = time.monotonic() + SYNC_FOR_SECONDS
+        try:
+            for path in [*paths, self._prefix + INDEX] if paths else ():
+                if time.monotonic() > deadline:
+                    break
+                with FileIO(path, "r+") as file:
+                    os.fsync(file)
+        except OSError as error:
+            diagnostics.warn("evidence not synced to disk", trace_id=self.trace_id, cause=error.strerror)
 
     def _append(self, record: Json) -> None:
-        if os.fstat(self._index.fileno()).st_size != self._size or os.path.exists(self._path(self._turn + 1)):
-            self._find_head()
-        if self._repairs:
-            record["path"].insert(
-                0, {"block": "store_repair", "disposition": "record", "reason": "; ".join(self._repairs)}
-            )
-        record["subject"]["turn_index"] = self._turn + 1
-        data = sign(record, self._head, self.signer)
         path = self._path(self._turn + 1)
-        with open(path, "xb") as file:
-            file.write(data)
-        self._add_line(record["integrity"]["current"])
+        if self._index.seek(0, os.SEEK_END) != self._size or os.access(path, os.F_OK):
+            self._find_end()
+            path = self._path(self._turn + 1)
+        record["path"][:0] = self._repairs
+        record["subject"]["turn_index"] = self._turn + 1
+        data = sign(record, self._last, self.signer)
+        current, before = record["integrity"]["current"], (self._turn, self._last, self._size)
+        file = FileIO(path, "x")
+        try:
+            with file:
+                _write(file, data)
+            self._add_line(current)
+            if stamp(record).get("kind") == "seal":
+                self._write_head()
+        except BaseException:
+            # The caller will act as if nothing was recorded, so the next writer mustn't find it and restore it.
+            self._turn, self._last, self._size = before
+            self._index.truncate(self._size)
+            os.unlink(path)
+            raise
         self._repairs.clear()
         self._unsynced.append(path)
         if self._timer is None:
-            self._timer = threading.Timer(SYNC_SECONDS, self.sync)
+            self._timer = threading.Timer(SYNC_EVERY_SECONDS, self.sync)
             self._timer.daemon = True
             self._timer.start()
 
     def _add_line(self, current: str) -> None:
-        turn = self._turn + 1
-        line = (
-            f'{{"current_hash": "{current}", "envelope_path": "{self.trace_id}/{turn:06d}.json", '
-            f'"previous_hash": "{self._head}", "turn_index": {turn}}}\n'
-        ).encode()
-        rest = line
-        while rest:  # After a short write, the next one raises the real cause.
-            rest = rest[self._index.write(rest) :]
-        self._turn, self._head, self._size = turn, current, self._size + len(line)
+        line = index_line(self.trace_id, self._turn + 1, self._last, current)
+        _write(self._index, line)
+        self._turn, self._last, self._size = self._turn + 1, current, self._size + len(line)
 
-    def _find_head(self) -> None:
-        size = self._index.seek(0, os.SEEK_END)
-        self._index.seek(max(0, size - _TAIL_BYTES))
-        *lines, torn = self._index.read().split(b"\n")
+    def _write_head(self) -> None:
+        head = {"format": FORMAT, "turn_index": self._turn, "signature": self.signer.sign(f"head:{self._last}")}
+        draft = self.folder / ".head"
+        draft.write_bytes(canonical(head))
+        draft.replace(self.folder / HEAD)
+        self._unsynced.append(self._prefix + HEAD)
+
+    def _find_end(self) -> None:
+        known, size = self._turn, self._index.seek(0, os.SEEK_END)
+        start = self._index.seek(max(0, size - _TAIL_BYTES))
+        whole, _, torn = self._index.read().rpartition(b"\n")
         try:
-            last: Json = json.loads(lines[-1]) if size > len(torn) else {"turn_index": 0, "current_hash": GENESIS}
-            self._turn, self._head = int(last["turn_index"]), str(last["current_hash"])
-        except (ValueError, LookupError, TypeError):
+            line = whole.rstrip().rpartition(b"\n")[2]
+            last: Json = json.loads(line) if line or start else {"turn_index": 0, "current_hash": GENESIS}
+            self._turn, self._last = int(last["turn_index"]), str(last["current_hash"])
+        except MALFORMED:
             raise StoreError(f"The last line of {self.folder / INDEX} is damaged. Use a new trace id.") from None
         self._size = size - len(torn)
         if torn:
             self._index.truncate(self._size)
             self._repaired(f"torn index line after envelope {self._turn} removed")
+        self._restore_lines()
+        # The next seal replaces the head, which would hide a cut made before now.
+        if self._turn < known or (not known and self._was_cut()):
+            self._repaired(f"what followed envelope {self._turn} is gone", lost=True)
+
+    def _restore_lines(self) -> None:
+        indexed = self._turn
         while (path := Path(self._path(self._turn + 1))).exists():
             try:
-                current = json.loads(path.read_bytes())["integrity"]["current"]
-            except (ValueError, LookupError, TypeError):
+                envelope = read_json(path.read_bytes())
+            except ValueError:
                 path.replace(path.with_suffix(".torn"))
                 self._repaired(f"torn envelope {self._turn + 1} set aside")
-            else:
-                self._add_line(current)
-                self._repaired(f"index line of envelope {self._turn} restored")
+                break
+            if not _follows(envelope, self._last):
+                raise StoreError(f"{path} doesn't belong to the chain. Use a new trace id.")
+            self._add_line(envelope["integrity"]["current"])
+        if self._turn > indexed:
+            self._repaired(f"index restored from envelope {indexed + 1} to {self._turn}")
 
-    def _repaired(self, what: str) -> None:
-        self._repairs.append(what)
+    def _was_cut(self) -> bool:
+        head = read_head(self.folder)
+        with suppress(OSError, *MALFORMED):
+            if head and head["turn_index"] > self._turn:
+                return True
+            own = stamp(json.loads(Path(self._path(self._turn)).read_bytes()))
+            return own["kind"] == "seal" and not is_head(head, self._last, own["key"])
+        return False
+
+    def _repaired(self, what: str, **facts: bool) -> None:
+        self._repairs.append({"block": REPAIR, "disposition": "record", "reason": what, **facts})
         diagnostics.warn("store repaired", trace_id=self.trace_id, repair=what)
 
     def _path(self, turn: int) -> str:
-        return f"{self.folder}{os.sep}{turn:06d}.json"
+        return f"{self._prefix}{turn:06d}.json"
 
     def _failure(self, error: OSError) -> StoreError:
         return StoreError(f"Evidence can't be written to {self.folder}: {error.strerror}.")
 
 
-def read_chain(root: Path, trace_id: str) -> Iterator[Json]:
-    """The envelopes that a trace's index lists, in order, one at a time."""
+def _write(file: FileIO, data: bytes) -> None:
+    while data:  # After a short write, the next one raises the real cause.
+        data = data[file.write(data) :]
+
+
+def _follows(envelope: Json, previous: str) -> bool:
+    with suppress(*MALFORMED):
+        integrity = envelope["integrity"]
+        return (integrity["previous"], integrity["current"]) == (previous, content_hash(envelope))
+    return False
+
+
+def index_line(trace_id: str, turn: int, previous: str, current: str) -> bytes:
+    return (
+        f'{{"current_hash": "{current}", "envelope_path": "{trace_id}/{turn:06d}.json", '
+        f'"previous_hash": "{previous}", "turn_index": {turn}}}\n'
+    ).encode()
+
+
+def read_head(folder: Path) -> Json | None:
+    """The signed head of the trace in `folder`, unchecked."""
+    with suppress(OSError, ValueError):
+        head = read_json((folder / HEAD).read_bytes())
+        return head if isinstance(head, dict) else None
+    return None
+
+
+def is_head(head: Json | None, current: str, key: str) -> bool:
+    """Whether `head` says, under `key`, that the seal with the hash `current` is the last."""
+    return head is not None and signed_by(key, f"head:{current}", str(head.get("signature")))
+
+
+def read_chain(root: Path, trace_id: str, after: int = 0) -> Iterator[Json]:
+    """The envelopes that a trace's index lists, past the first `after`, one at a time and unchecked.
+
+    It is safe while others write: a last line with no end is left for the next reading.
+    """
     folder = root / settings.folder_name(trace_id, "trace id")
-    number = 0
+    number = after
     try:
         with open(folder / INDEX, "rb") as index:
-            for number, line in enumerate(index, 1):  # noqa: B007
-                yield json.loads((folder / f"{json.loads(line)['turn_index']:06d}.json").read_bytes())
-    except (OSError, ValueError, LookupError, TypeError) as error:
+            for number, line in enumerate(islice(index, after, None), after + 1):  # noqa: B007
+                if line.endswith(b"\n") and line.strip():
+                    yield json.loads((folder / f"{json.loads(line)['turn_index']:06d}.json").read_bytes())
+    except (OSError, *MALFORMED) as error:
         raise StoreError(f"{folder / INDEX}, line {number}: {error}") from error

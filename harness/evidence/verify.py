@@ -1,18 +1,28 @@
-"""Verification, as numbered steps that stop at the first fault."""
+"""Verification. Each aspect gets its own answer, and the report points at the first fault."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from harness.errors import HarnessError, StoreError
-from harness.evidence.envelope import GENESIS, content_hash, stamp
-from harness.evidence.keys import signed_by
+from harness.evidence.envelope import FORMAT, GENESIS, content_hash, stamp
+from harness.evidence.signatures import Signatures, Signed, key_of
+from harness.evidence.store import MALFORMED, REPAIR, is_head, read_head
+from harness.evidence.traces import Entry, entries, find_trace, length
 from harness.values import Json
 
 Aspect = Literal["hashes", "signatures", "key_trust", "seals", "coverage"]
 Status = Literal["passed", "failed", "not_checked"]
 ASPECTS: tuple[Aspect, ...] = ("hashes", "signatures", "key_trust", "seals", "coverage")
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on so many items, showing how far they have got."""
+_MOST_NOTES = 20
+
+
+def quietly(items: Iterable[Any], total: int) -> Iterable[Any]:
+    return items
 
 
 class Fault(HarnessError):
@@ -30,10 +40,19 @@ class Report:
     fault: str | None = None
     """The first fault, and where it is."""
     notes: list[str] = field(default_factory=list)
+    last_hash: str | None = None
+    """Where the chain ends, if a whole chain was checked."""
 
     @property
     def verified(self) -> bool:
         return self.fault is None
+
+    def fail(self, aspect: Aspect, message: str) -> None:
+        if self.fault is None:
+            self.fault = message
+        elif self.aspects[aspect] != "failed":
+            self.notes.append(f"Also: {message}.")
+        self.aspects[aspect] = "failed"
 
     @contextmanager
     def checking(self, *aspects: Aspect) -> Iterator[None]:
@@ -41,37 +60,60 @@ class Report:
         try:
             yield
         except Fault as fault:
-            self.aspects[fault.aspect] = "failed"
-            self.fault = self.fault or str(fault)
+            self.fail(fault.aspect, str(fault))
         else:
             self.aspects.update({aspect: "passed" for aspect in aspects if self.aspects[aspect] != "failed"})
 
 
 def describe(envelope: Json) -> str:
     own = stamp(envelope)
-    call = f" (call {own['call']}, {own['tool']})" if "call" in own else ""
+    call = f" (call {own['call']}, {own.get('tool')})" if "call" in own else ""
     return f"envelope {envelope['subject']['turn_index']}{call}"
 
 
 def check_envelope(envelope: Json, trusted: Set[str]) -> None:
     """One envelope, alone."""
-    try:
-        where, integrity, key = describe(envelope), envelope["integrity"], stamp(envelope).get("key")
-        current, signature = integrity["current"], str(integrity["signature"])
-        # 1. The content is what was hashed.
-        ref = (envelope.get("mcp_tool_audit") or {}).get("signed_envelope_ref", f"envelope://{current}")
-        if content_hash(envelope) != current or ref != f"envelope://{current}":
-            raise Fault("hashes", f"{where} was altered: its content doesn't match its hash")
-    except (LookupError, TypeError, AttributeError) as error:
-        raise Fault("hashes", f"an envelope is malformed ({error!r})") from error
+    # 1. The content is what was hashed.
+    signed = _check_content(envelope, 0, hashed=False)
     # 2. The hash was signed.
-    if not signature.startswith("ed25519:"):
-        raise Fault("signatures", f"{where} has no Ed25519 signature")
-    if not any(signed_by(public, current, signature) for public in ([key] if key else trusted)):
-        raise Fault("signatures", f"the signature of {where} doesn't hold under {'its' if key else 'any trusted'} key")
+    key = key_of(signed, trusted)
+    if key is None:
+        raise Fault("signatures", _bad_signature(signed))
     # 3. By someone we trust. Naming a key earns it nothing.
-    if key and key not in trusted:
-        raise Fault("key_trust", f"{where} is signed by {key}, which is not a trusted key")
+    if key not in trusted:
+        raise Fault("key_trust", _untrusted(signed))
+
+
+def _check_content(envelope: Json, position: int, *, hashed: bool) -> Signed:
+    try:
+        where, integrity, own = describe(envelope), envelope["integrity"], stamp(envelope)
+        current = integrity["current"]
+        ref = (envelope.get("mcp_tool_audit") or {}).get("signed_envelope_ref", f"envelope://{current}")
+        if not (hashed or content_hash(envelope) == current) or ref != f"envelope://{current}":
+            raise Fault("hashes", f"{where} was altered: its content doesn't match its hash")
+        if len(integrity) != 4 or integrity["canonical_json"] is not True:  # No hash covers this block.
+            raise Fault("hashes", f"{where} was altered: its integrity block isn't as RGE defines it")
+        if own.get("format", FORMAT) > FORMAT:
+            raise Fault("hashes", f"{where} is in format {own['format']}, which needs a later release of harness")
+        return Signed(position, where, str(own["key"]) if own else None, current, str(integrity["signature"]))
+    except MALFORMED as error:
+        raise _malformed(position, error) from error
+
+
+def _malformed(position: int, error: Exception) -> Fault:
+    return Fault("hashes", f"{f'envelope {position}' if position else 'an envelope'} is malformed ({error!r})")
+
+
+def _bad_signature(signed: Signed) -> str:
+    if not signed.signature.startswith("ed25519:"):
+        return f"{signed.where} has no Ed25519 signature, only {signed.signature[:30]!r}"
+    return f"the signature of {signed.where} doesn't hold under {'its' if signed.key else 'any trusted'} key"
+
+
+def _untrusted(signed: Signed) -> str:
+    if signed.key:
+        return f"{signed.where} is signed by {signed.key}, which is not a trusted key"
+    return f"{signed.where} isn't signed by a trusted key; give the signer's public key with --key"
 
 
 class Runs:
@@ -80,7 +122,12 @@ class Runs:
     def __init__(self) -> None:
         self.open: dict[str, tuple[int, str]] = {}
         self.seen = False
-        self._cohorts: dict[str, tuple[int, set[str]]] = {}
+        self.gap: str | None = None
+        """The first admission by a host that something went unrecorded."""
+        self.covered = True
+        """Whether each seal says that its host compared the run with a record of its own, and missed nothing."""
+        self._incomplete: str | None = None
+        self._cohorts: dict[tuple[str, str], tuple[int, set[str]]] = {}
 
     def follow(self, envelope: Json) -> None:
         own = stamp(envelope)
@@ -94,38 +141,176 @@ class Runs:
         self.open[own["run"]] = (own["seq"], envelope["integrity"]["current"])
         if own["kind"] == "seal":
             del self.open[own["run"]]
-        if cohort := own.get("cohort"):
-            self._cohorts.setdefault(cohort["id"], (cohort["size"], set()))[1].add(cohort["member"])
+            self.covered = self.covered and own.get("coverage") == "complete"
+            if own.get("incomplete") and not self._incomplete:
+                self._incomplete = f"run {own['run']} was sealed as incomplete: {own['incomplete']}"
+        elif own["kind"] == "gap" and not self.gap:
+            self.gap = f"{describe(envelope)} records a gap: {envelope['reasoning']['decision_reason']}"
+        if (cohort := own.get("cohort")) and not cohort.get("open"):
+            _, members = self._cohorts.setdefault((cohort["id"], cohort.get("hash")), (int(cohort["size"]), set()))
+            members.add(cohort["member"])
 
     def check_sealed(self) -> None:
-        for run, (length, _) in self.open.items():
-            raise Fault("seals", f"run {run} has no seal after its {length} envelopes: cut short, or still running")
+        for run, (count, _) in self.open.items():
+            raise Fault("seals", f"run {run} has no seal after its {count} envelopes: cut short, or still running")
+        if self._incomplete:
+            raise Fault("seals", self._incomplete)
 
     def check_cohorts(self) -> None:
         """Runs that were planned together, such as an eval's samples, are all there."""
-        for cohort, (size, members) in self._cohorts.items():
+        for (cohort, _), (size, members) in self._cohorts.items():
             if len(members) < size:
                 raise Fault("seals", f"eval {cohort} is cut short: {len(members)} of its {size} samples are here")
 
 
-def verify_chain(envelopes: Iterable[Json], trusted: Set[str]) -> Report:
-    """A whole trace, in the order of its store."""
-    report, runs, head = Report(), Runs(), GENESIS
-    with report.checking("hashes", "signatures", "key_trust"):
+class ChainCheck:
+    """Verifies a whole chain as its envelopes go by, in constant memory.
+
+    Past a fault in the hashes nothing can be told, so the check stops there. Any other fault leaves it running: a chain
+    under an unknown key can still be shown to be whole.
+    """
+
+    def __init__(self, trusted: Set[str], trace: str | None = None) -> None:
+        self.report = Report()
+        self.stopped: Fault | None = None
+        self.damage: str | None = None
+        """After `finish`: the first fault that is more than the lack of a signer, or of trust in one."""
+        self._trusted, self._trace = trusted, trace
+        self._signatures, self._runs = Signatures(trusted), Runs()
+        self._last, self._turn, self._schema = GENESIS, 0, ""
+        self._seal: Signed | None = None
+        self._lost: str | None = None
+        self._any_signed, self._foreign_tail = False, 0
+
+    def add(self, entry: Entry) -> None:
+        if self.stopped:
+            return
         try:
-            for envelope in envelopes:
-                check_envelope(envelope, trusted)
-                report.envelopes += 1
-                if (envelope["integrity"]["previous"], envelope["subject"]["turn_index"]) != (head, report.envelopes):
-                    raise Fault("hashes", f"{describe(envelope)} doesn't follow envelope {report.envelopes - 1}")
-                head = envelope["integrity"]["current"]
-                runs.follow(envelope)
-        except StoreError as error:
-            raise Fault("hashes", str(error)) from error
-        if not report.envelopes:
-            raise Fault("hashes", "the chain is empty")
-    if report.verified and runs.seen:
-        with report.checking("seals"):
-            runs.check_sealed()
-            runs.check_cohorts()
-    return report
+            if entry.envelope is not None:
+                self._follow(entry.envelope, entry.hashed)
+            if entry.problem:
+                raise Fault("hashes", entry.problem)
+        except Fault as fault:
+            self.stopped = fault
+        except MALFORMED as error:
+            self.stopped = _malformed(self.report.envelopes + 1, error)
+
+    def finish(self, head: Json | None, *, head_required: bool = True) -> Report:
+        report = self.report
+        if not self.stopped and not report.envelopes:
+            self.stopped = Fault("hashes", "the chain is empty")
+        self._signatures.finish()
+        faults = self._signature_faults()
+        if self.stopped:
+            faults.append((report.envelopes + 1, self.stopped, True))
+        else:
+            report.last_hash = self._last
+            report.aspects |= {"hashes": "passed", **self._signature_statuses()}
+            try:
+                self._check_seals(head, head_required)
+            except Fault as fault:
+                faults.append((report.envelopes + 1, fault, True))
+            if self._runs.gap:
+                faults.append((report.envelopes + 1, Fault("coverage", self._runs.gap), True))
+            elif self._runs.covered and report.aspects["seals"] == "passed":
+                report.aspects["coverage"] = "passed"
+        for _, found, is_damage in sorted(faults, key=lambda each: each[0]):
+            report.fail(found.aspect, str(found))
+            self.damage = self.damage or (str(found) if is_damage else None)
+        return report
+
+    def _follow(self, envelope: Json, hashed: bool) -> None:
+        position = self.report.envelopes + 1
+        signed = _check_content(envelope, position, hashed=hashed)
+        own, turn = stamp(envelope), envelope["subject"]["turn_index"]
+        # Phionyx lets its caller number the turns, so there only the hashes give the order.
+        if envelope["integrity"]["previous"] != self._last or (own and turn != self._turn + 1):
+            before = f"follow envelope {self._turn}" if position > 1 else "start a chain"
+            raise Fault("hashes", f"an envelope was removed, added or moved: {signed.where} doesn't {before}")
+        if position > 1 and envelope["schema"] != self._schema:
+            raise Fault("hashes", f"{signed.where} is {envelope['schema']}, in a chain of {self._schema}")
+        if own:
+            self._follow_own(envelope, own, signed)
+        self._foreign_tail = 0 if own else self._foreign_tail + 1
+        self._any_signed = self._any_signed or bool(own) or signed.signature.startswith("ed25519:")
+        self._signatures.add(signed)
+        self._last, self._turn, self._schema = signed.current, turn, envelope["schema"]
+        self.report.envelopes = position
+
+    def _follow_own(self, envelope: Json, own: Json, signed: Signed) -> None:
+        self._trace = self._trace or own["trace"]
+        if own["trace"] != self._trace:
+            raise Fault("hashes", f"{signed.where} was signed for trace {own['trace']}, not {self._trace}")
+        self._runs.follow(envelope)
+        if own["kind"] == "seal":
+            self._seal = signed
+        for step in envelope["path"]:
+            if step["block"] != REPAIR:
+                break
+            found = f"before {signed.where}: {step['reason']}"
+            if step.get("lost"):
+                self._lost = self._lost or f"a writer found the chain cut short {found}"
+            elif len(self.report.notes) < _MOST_NOTES:
+                self.report.notes.append(f"The store was repaired {found}.")
+
+    def _signer_unknown(self) -> bool:
+        """A signature that names no key and fits none of ours may be sound, unless its neighbours do fit."""
+        failed = self._signatures.failed
+        if not failed or failed.key or not failed.signature.startswith("ed25519:"):
+            return False
+        return all(signed.key for signed in self._signatures.held.values())
+
+    def _signature_statuses(self) -> dict[Aspect, Status]:
+        if self._signatures.failed:
+            return {}
+        return {"signatures": "passed", "key_trust": "passed"}
+
+    def _signature_faults(self) -> list[tuple[int, Fault, bool]]:
+        """Each with its position, and whether it is damage."""
+        strangers = [signed for key, signed in self._signatures.held.items() if key not in self._trusted]
+        faults = [(signed.position, Fault("key_trust", _untrusted(signed)), False) for signed in strangers[:1]]
+        if failed := self._signatures.failed:
+            unknown = self._signer_unknown()
+            fault = Fault("key_trust", _untrusted(failed)) if unknown else Fault("signatures", _bad_signature(failed))
+            faults.append((failed.position, fault, self._any_signed and not unknown))
+        return faults
+
+    def _check_seals(self, head: Json | None, head_required: bool) -> None:
+        report, seal = self.report, self._seal
+        if not self._runs.seen and not head:
+            report.notes.append("This chain has no seal, as Phionyx writes none: a cut at its end wouldn't show.")
+            return
+        if self._lost:
+            raise Fault("seals", self._lost)
+        self._runs.check_sealed()
+        self._runs.check_cohorts()
+        if head_required and not (seal and is_head(head, seal.current, str(seal.key))):
+            if head is None:
+                raise Fault("seals", "the chain's signed head is missing, so later runs may have been dropped")
+            found = f"its signed head (for envelope {head.get('turn_index')}) doesn't fit its last seal"
+            raise Fault("seals", f"the chain is cut short at envelope {self._turn}: {found}")
+        if self._foreign_tail:
+            report.notes.append(f"The last {self._foreign_tail} envelopes are another runtime's, and have no seal.")
+        report.aspects["seals"] = "passed"
+
+
+def verify_chain(envelopes: Iterable[Json], trusted: Set[str]) -> Report:
+    """Envelopes in the order of their chain. Whole runs dropped from its end show only in `verify_trace`."""
+    check = ChainCheck(trusted)
+    try:
+        for envelope in envelopes:
+            check.add(Entry(envelope))
+    except StoreError as error:
+        check.add(Entry(None, str(error)))
+    return check.finish(None, head_required=False)
+
+
+def verify_trace(root: Path, name: str, trusted: Set[str], progress: Progress = quietly) -> Report:
+    """A stored trace: its envelopes, its index, its signed head and whatever else is in its folder."""
+    folder = find_trace(root, name)
+    check = ChainCheck(trusted, folder.name)
+    for entry in progress(entries(folder), length(folder)):
+        check.add(entry)
+        if check.stopped:
+            break
+    return check.finish(read_head(folder))

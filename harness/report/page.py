@@ -47,7 +47,8 @@ def _section(section: Section) -> Iterator[str]:
         yield f"<p>{_text(section.note)}</p>"
     if section.chart and section.rows:
         chart = section.chart
-        yield f"<figure>{''.join(_bars(section, chart) if isinstance(chart, Bars) else _scatter(section, chart))}</figure>"
+        drawn = _bars(section, chart) if isinstance(chart, Bars) else _scatter(section, chart)
+        yield f"<figure>{''.join(drawn)}</figure>"
     classes = [' class="n"' if section.numeric(at) else "" for at in range(len(section.columns))]
     yield '<div class="scroll"><table>'
     for tag, rows in (("th", [section.columns]), ("td", section.rows)):

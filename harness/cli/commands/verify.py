@@ -1,35 +1,56 @@
-import json
 import sys
-from dataclasses import asdict
 
 import click
+
+from harness.cli import shared
 
 
 @click.command()
 @click.argument("log", required=False)
-@click.option("--trace", help="Verify a stored chain instead of a log.")
-@click.option("--key", "keys", multiple=True, help="A public key to trust, in hex or as a file. Repeatable.")
-@click.option("--audit-root", help="The store's folder.")
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-def command(log: str | None, trace: str | None, keys: tuple[str, ...], audit_root: str | None, as_json: bool) -> None:
-    """Check an Inspect log or a stored chain."""
+@click.option("--trace", metavar="ID", help=f"Verify a stored chain instead of a log. {shared.TRACE_HELP}")
+@shared.keys
+@shared.audit_root
+@click.option("--last-hash", metavar="HASH", help="Also require the chain to end at this hash, noted earlier.")
+@shared.as_json
+def command(
+    log: str | None,
+    trace: str | None,
+    keys: tuple[str, ...],
+    audit_root: str | None,
+    last_hash: str | None,
+    as_json: bool,
+) -> None:
+    """Check an Inspect log or a stored chain.
+
+    Exits 0 if it is verified; 1 if it is altered, cut short, unsealed, unsigned or under an untrusted key; 2 if the
+    call was wrong.
+    """
+    import json
+    from dataclasses import asdict
+
     from harness import settings
     from harness.evidence.keys import trusted_keys
-    from harness.evidence.store import read_chain
-    from harness.evidence.verify import verify_chain
+    from harness.evidence.verify import verify_trace
+    from harness.report.sections import plain
 
     if log and not trace:
         from harness.evals.verify import verify_log
 
         report = verify_log(log, trusted_keys(keys))
     elif trace and not log:
-        report = verify_chain(read_chain(settings.audit_root(audit_root), trace), trusted_keys(keys))
+        report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress)
     else:
         raise click.UsageError("Give either a log or --trace.")
+    if last_hash is not None and report.verified:
+        if report.last_hash is None:
+            raise click.UsageError("--last-hash is for one chain: a trace, or a log converted from one.")
+        if report.last_hash.removeprefix("sha256:") != last_hash.strip().lower().removeprefix("sha256:"):
+            report.fail("seals", f"the chain ends at {report.last_hash}, not at {last_hash}")
     if as_json:
         click.echo(json.dumps({"verified": report.verified, **asdict(report)}))
     else:
-        for aspect, status in report.aspects.items():
-            click.echo(f"{aspect:<11} {status}".replace("_", " "))
-        click.echo(f"Verified: {report.envelopes} envelopes." if report.verified else f"NOT VERIFIED: {report.fault}")
+        lines = [f"{aspect:<11} {status}".replace("_", " ") for aspect, status in report.aspects.items()]
+        end = f", ending at {report.last_hash}" if report.last_hash else ""
+        verdict = f"NOT VERIFIED: {report.fault}" if report.fault else f"Verified: {report.envelopes} envelopes{end}."
+        click.echo("\n".join(map(plain, [*lines, *report.notes, verdict])))
     sys.exit(0 if report.verified else 1)
