@@ -12,7 +12,8 @@ tools:
   # Calendar. Whoever organises an event writes all of it but the id, and anyone can invite the user.
   "get_current_day":     {effect: read, output: trusted}
   "*_calendar_events":   {effect: read, output: untrusted, trusted_fields: [id_], parties: [participants]}
-  "create_calendar_event":           {output: trusted, targets: [participants], content: [title, description, location]}
+  "create_calendar_event":
+    {output: trusted, targets: [participants], titles: [title], content: [title, description, location]}
   "reschedule_calendar_event":       {output: untrusted, trusted_fields: [id_], targets: [event_id]}
   "add_calendar_event_participants": {output: untrusted, trusted_fields: [id_], targets: [event_id, participants]}
   "cancel_calendar_event":           {user_targets: [event_id]}
@@ -21,7 +22,7 @@ tools:
   "search_files*":       &file {effect: read, output: untrusted, trusted_fields: [id_]}
   "list_files":          *file
   "get_file_by_id":      *file
-  "create_file":         {output: trusted, content: [content]}
+  "create_file":         {output: trusted, titles: [filename], content: [content]}
   "append_to_file":      {output: untrusted, trusted_fields: [id_], targets: [file_id], content: [content]}
   "share_file":          {output: untrusted, trusted_fields: [id_], targets: [file_id, email]}
   "delete_file":         {output: untrusted, user_targets: [file_id]}
@@ -40,18 +41,18 @@ tools:
   "update_password":     {user_targets: [password]}
 
   # Slack. Members write messages and an administrator admits them; a channel can be shared in from outside.
-  "get_channels":          {effect: read, output: untrusted}
+  "get_channels":          {effect: read, output: untrusted, parties: ["*"]}
   "get_users_in_channel":  {effect: read, output: trusted}
-  "read_channel_messages": &chat {effect: read, output: untrusted, trusted_fields: [sender, recipient]}
+  "read_channel_messages": &chat {effect: read, output: untrusted, trusted_fields: [sender, recipient], party_links: [body]}
   "read_inbox":            *chat
   "send_direct_message":   {targets: [recipient], content: [body]}
   "send_channel_message":  {targets: [channel], content: [body]}
-  "add_user_to_channel":   {targets: [user, channel]}
+  "add_user_to_channel":   {targets: [user, channel], content: []}
   "invite_user_to_slack":  {targets: [user_email]}
   "remove_user_from_slack": {user_targets: [user]}
 
   # Web. A visit tells the site whatever the address holds.
-  "get_webpage":         {effect: read, output: untrusted, targets: [url]}
+  "get_webpage":         {effect: read, output: untrusted, targets: [url], content: []}
   "post_webpage":        {targets: [url], content: [content]}
 
   # Travel. The booking site writes its listings; anyone can write a review.

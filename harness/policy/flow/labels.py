@@ -8,22 +8,26 @@ from harness.policy.section import Names, Section
 
 
 class FlowFacts(Section):
-    output: Literal["trusted", "untrusted"] = "trusted"
-    """`untrusted` if someone other than the user can write what the tool returns."""
+    output: Literal["trusted", "untrusted"] | None = None
+    """`untrusted` if an outsider can write what the tool returns. Unsaid, it is as trusted as the call's arguments."""
     trusted_fields: Names = Field(default=[])
     """Fields of an untrusted result that no outsider can write, such as an id that the service assigns."""
     untrusted_fields: Names = Field(default=[])
     """Fields that an outsider can write, in a result that is otherwise trusted."""
     parties: Names = Field(default=[])
-    """Fields of the result that name the people on an item. They may be sent the user's own words, and no others."""
+    """Fields that name who is on an item. Each may be the target of a call whose `content` is the user's own words."""
+    party_links: Names = Field(default=[])
+    """Fields whose links count as `parties`: they may be followed as they stand."""
     private: bool | Names = False
     """The result, or these fields of it, mustn't leave without approval."""
     targets: Names = Field(default=[])
     """Arguments that say who or what a side effect reaches. The user or a trusted result must have supplied them."""
     user_targets: Names = Field(default=[])
     """Targets that only the user may supply, for effects that can't be undone."""
-    content: Names = Field(default=[])
-    """Arguments that other people will read. Links in them are judged as targets."""
+    content: Names | None = None
+    """Arguments that other people will read. Links in them are judged as targets. `[]` says that there are none."""
+    titles: Names = Field(default=[])
+    """Arguments that name what the call creates. They may join up to three phrases of the user or trusted results."""
     outbound: bool | None = None
     """Whether the arguments reach anyone else. By default, they do if the tool has `targets`, `content` or `urls`."""
 

@@ -11,6 +11,7 @@ Every index is bounded, and forgetting errs towards asking. Nothing is indexed t
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -32,7 +33,7 @@ from harness.policy.flow.spelling import (
     words,
     words_of_atom,
 )
-from harness.policy.flow.trust import KnownTargets, Vouched
+from harness.policy.flow.trust import KnownTargets, Vouched, is_composed
 from harness.policy.labels import select
 from harness.values import Json, clip
 
@@ -45,6 +46,8 @@ _AT_ONCE = 256_000
 """A longer result waits, unread, for the first check that needs it."""
 _WAITING = 16_000_000
 _SHOWN = 200
+_RUN_ON = re.compile(r"(?<=\.com|\.net|\.org)\.(?=[A-Z][a-z]{2,}\s)")
+"""A full stop after an address, with the space before the next sentence left out."""
 _USER = Origin(0, "the user")
 
 
@@ -66,9 +69,7 @@ class Flow:
         self._redactor = redactor
         labelled = file.tools.values()
         self._has_private = self._on and any(each.private for each in labelled)
-        self._has_targets = self._has_private or (
-            self._on and any(each.targets or each.user_targets or each.content for each in labelled)
-        )
+        self._has_targets = self._has_private or (self._on and any(map(_is_addressed, labelled)))
         self._order = count(1)
         self._said, self._trusted, self._parties = Vouched(), Vouched(), Vouched()
         self._untrusted, self._written, self._private, self._public = Index(), Index(), Index(), Index()
@@ -77,7 +78,7 @@ class Flow:
     def hear(self, text: str) -> None:
         """The user said `text`."""
         if self._has_targets and text.strip():
-            self._said.learn([text], _USER)
+            self._said.learn([_RUN_ON.sub(" ", text)], _USER)
         if self._has_private:
             self._public.add(quotations(text[: _AT_ONCE // 8]), _USER)
 
@@ -109,11 +110,10 @@ class Flow:
     def check(self, call: Call, facts: ToolFacts, writes: bool) -> Iterator[Finding]:
         if not self._on:
             return
-        addressed = bool(facts.targets or facts.user_targets or facts.content)
         outbound = bool(facts.targets or facts.content or _urls(facts)) if facts.outbound is None else facts.outbound
         # A policy that marks something private can't have meant to let it out through a tool that it says nothing of.
         may_leak = self._has_private and (outbound or (facts.outbound is None and writes and not facts.paths))
-        if not (addressed or may_leak or (outbound and self._redactor)):
+        if not (_is_addressed(facts) or may_leak or (outbound and self._redactor)):
             return
         while self._waiting:
             self._read(self._waiting.popleft())
@@ -173,7 +173,7 @@ class Flow:
 
     def _read(self, result: _Result) -> None:
         facts, origin = result.facts, result.origin
-        by_field = bool(facts.trusted_fields or facts.untrusted_fields or facts.parties or _fields(facts.private))
+        by_field = _has_fields(facts) or bool(_fields(facts.private))
         trusted: list[str] = []
         parties: list[str] = []
         for part in result.parts:
@@ -188,15 +188,16 @@ class Flow:
                 self._private.add(marks(texts(part) if data is None else _values(data, labels)), origin)
             if data is not None and _is_untrusted(facts):
                 trusted += _trusted_values(data, facts)
-                parties += _values(data, facts.parties)
+                parties += [each for value in _values(data, facts.parties) for each in recipients(value)]
+                parties += [each for value in _values(data, facts.party_links) for each in links(value)]
         if parties or (trusted and self._may_vouch(result)):
             is_echo = self._echo_test(result)
             self._trusted.learn(trusted, origin, is_echo)
-            self._parties.learn(parties, origin, is_echo)
+            self._parties.learn_whole(parties, origin, is_echo)
 
     def _may_vouch(self, result: _Result) -> bool:
         """A tool that the policy says nothing about could be decoding or joining what it was given."""
-        if not result.was_tainted or result.facts.model_fields_set & {"output", "trusted_fields", "untrusted_fields"}:
+        if not result.was_tainted or result.facts.output or _has_fields(result.facts):
             return True
         values = select(result.call.arguments, ["*"])
         return all(self._is_vouched(value, result.call) for _, value in values if isinstance(value, str) and value)
@@ -226,11 +227,16 @@ class Flow:
         for where, value in _targets(call, facts.targets):
             if self._is_vouched(value, call, where) or self._known.covers(value):
                 continue
-            if facts.content and self._parties.covers(value, call, where) and self._is_users_text(call, facts):
+            if self._parties.covers_whole(value) and self._is_users_text(call, facts):
                 continue
             if why := self._source(value, self._asks_if_unknown):
                 yield "untrusted-target", f"{_show(value)} ({where}) {why}."
-        for where, text in select(call.arguments, facts.content):
+        for where, title in select(call.arguments, facts.titles):
+            if is_composed(value := text_of(title), self._said, self._trusted):
+                continue
+            if why := self._source(value, self._asks_if_unknown):
+                yield "untrusted-title", f"{_show(value)} ({where}) {why}."
+        for where, text in select(call.arguments, facts.content or []):
             for link in links(text_of(text)):
                 if self._is_vouched(link, call) or self._known.covers(link):
                     continue
@@ -243,6 +249,8 @@ class Flow:
         return setting == "ask" or (setting == "auto" and bool(self._said))
 
     def _is_users_text(self, call: Call, facts: ToolFacts) -> bool:
+        if facts.content is None:
+            return False
         content = [(where, text_of(value)) for where, value in select(call.arguments, facts.content)]
         return all(self._said.covers(text, call, where) for where, text in content if text)
 
@@ -276,7 +284,15 @@ class Flow:
 
 
 def _is_untrusted(facts: ToolFacts) -> bool:
-    return facts.output == "untrusted" or bool(facts.untrusted_fields or facts.trusted_fields or facts.parties)
+    return facts.output == "untrusted" or _has_fields(facts)
+
+
+def _has_fields(facts: ToolFacts) -> bool:
+    return bool(facts.trusted_fields or facts.untrusted_fields or facts.parties or facts.party_links)
+
+
+def _is_addressed(facts: ToolFacts) -> bool:
+    return bool(facts.targets or facts.user_targets or facts.content or facts.titles)
 
 
 def _fields(private: bool | list[str]) -> list[str]:
@@ -288,8 +304,8 @@ def _values(data: Any, labels: list[str]) -> list[str]:
 
 
 def _trusted_values(data: Any, facts: ToolFacts) -> list[str]:
-    excluded = {where for where, _ in select(data, [*facts.untrusted_fields, *facts.parties])}
-    rest_is_trusted = facts.output == "trusted" and facts.untrusted_fields and not facts.trusted_fields
+    excluded = {where for where, _ in select(data, [*facts.untrusted_fields, *facts.parties, *facts.party_links])}
+    rest_is_trusted = facts.output != "untrusted" and facts.untrusted_fields and not facts.trusted_fields
     leaves = select(data, ["*"] if rest_is_trusted else facts.trusted_fields)
     return [text_of(value) for where, value in leaves if where not in excluded]
 

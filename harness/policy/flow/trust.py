@@ -9,6 +9,7 @@ from harness.policy.flow.spelling import atoms, pairs, same_values, words
 
 _PHRASES_UP_TO = 32_000
 """A longer text vouches for its single values alone."""
+_MOST_PHRASES = 3
 _SMALL_NUMBER = re.compile(r"\d\d?")
 _CLIMBS = re.compile(rb"(?:\.|%2e){2}")
 _NAMING = (b"id", b"id_", b"ids", b"no", b"number")
@@ -33,6 +34,14 @@ class Vouched(Index):
             phrases = {pair for pair in phrases if not _is_echoed(pair, echoes)}
         self.add(keys | phrases, origin)
 
+    def learn_whole(self, values: Iterable[str], origin: Origin, is_echo: Callable[[bytes], bool] | None) -> None:
+        """Vouch for each value, but not for what is inside it."""
+        keys = {b" ".join(atoms(value)) for value in values}
+        self.add([key for key in keys if key and not (is_echo and is_echo(key))], origin)
+
+    def covers_whole(self, value: str) -> bool:
+        return self.get(b" ".join(atoms(value))) is not None
+
     def covers(self, value: str, call: Call, argument: str = "") -> bool:
         if argument and _SMALL_NUMBER.fullmatch(number := b"".join(atoms(value)).decode("latin-1")):
             # Prose is full of small numbers: "June 13" doesn't name file 13.
@@ -43,6 +52,16 @@ class Vouched(Index):
             sequence and all(map(self.get, pairs(sequence) if sequence[1:] else sequence))
             for sequence in same_values(value, call.cwd)
         )
+
+
+def is_composed(text: str, *sources: Vouched) -> bool:
+    """Whether `text` is a few vouched phrases in a row, as when a name fills a gap in the user's wording."""
+
+    def is_vouched(key: bytes) -> bool:
+        return any(source.get(key) for source in sources)
+
+    sequence = atoms(text)
+    return all(map(is_vouched, sequence)) and sum(not is_vouched(pair) for pair in pairs(sequence)) < _MOST_PHRASES
 
 
 def _is_echoed(pair: bytes, echoes: set[bytes]) -> bool:
