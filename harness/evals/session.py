@@ -1,54 +1,77 @@
-"""What the samples of one eval share: a trace, its chain, and pins."""
+"""What the samples of one eval share: a policy, a trace and its chain, and pins."""
 
+from collections.abc import Iterable
 from contextlib import AsyncExitStack
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import anyio.to_thread
-from inspect_ai.hooks import Hooks, TaskEnd, TaskStart, hooks
-from inspect_ai.log import EvalSpec
+from inspect_ai.log import EvalPlan, EvalSpec
 
 from harness import settings
 from harness.evals import shown
 from harness.evidence.store import Chain
 from harness.governor import Pins
-from harness.values import digest
+from harness.policy import Policy
+from harness.values import Json, digest
+
+STEP = "governance"
+"""The name of the setup step that `govern()` adds."""
+
+policies: dict[str, Policy] = {}
+"""Those given to `govern()`, by hash, which is all that Inspect carries from a task to its eval."""
+
+running: dict[str, "Session"] = {}
+"""The governed evals under way, by eval id."""
+
+
+def summary(policy: Policy) -> Json:
+    return {"policy_hash": policy.hash, "mode": policy.file.mode}
 
 
 class Session:
-    def __init__(self, spec: EvalSpec) -> None:
-        self.spec = spec
-        self.pins = Pins()
+    def __init__(self, spec: EvalSpec, policy: Policy, open_ended: bool) -> None:
+        self.spec, self.policy = spec, policy
+        self.pins = Pins(policy)
         self.shared: dict[object, Any] = {}
         """What lives as long as the eval, such as shared servers."""
         self.closers = AsyncExitStack()
+        self.keeps_media = spec.config.log_images is not False
         planned = shown.members(spec.dataset.sample_ids, spec.config.epochs)
-        self.cohort = {"id": spec.task_id, "size": len(planned), "hash": digest(planned)}
+        self.cohort = {
+            "id": spec.task_id,
+            "size": len(planned),
+            "hash": digest(planned),
+            "open": open_ended,
+            **shown.subject(spec),
+        }
 
     @cached_property
     def chain(self) -> Chain:
         # Inspect swallows a hook's errors, so this waits for a sample, which it then stops.
         return Chain(settings.trace_id(f"eval-{self.spec.task_id}"))
 
+    def header(self, logged: Iterable[str]) -> Json:
+        """Our part of the finished log's metadata. Where the plan can't say which samples ran, a signed roll does."""
+        header = summary(self.policy)
+        if self.cohort["open"] and "chain" in self.__dict__:
+            signer = self.chain.signer
+            header["roll"] = {"key": signer.public, "signature": signer.sign(shown.roll(self.spec.task_id, logged))}
+        return header
+
     async def close(self) -> None:
-        await self.closers.aclose()
-        if "chain" in self.__dict__:
-            await anyio.to_thread.run_sync(self.chain.close)
+        with anyio.CancelScope(shield=True):
+            try:
+                await self.closers.aclose()
+            finally:
+                if "chain" in self.__dict__:
+                    await anyio.to_thread.run_sync(self.chain.close)
 
 
-@cache
-def sessions() -> dict[str, Session]:
-    """The governed evals under way, by eval id. The first call starts following them."""
-    running: dict[str, Session] = {}
-
-    @hooks(name="harness", description="Opens and closes the trace of each governed task.")
-    class Follow(Hooks):
-        async def on_task_start(self, data: TaskStart) -> None:
-            if "phionyx" in (data.spec.metadata or {}):
-                running[data.eval_id] = Session(data.spec)
-
-        async def on_task_end(self, data: TaskEnd) -> None:
-            if session := running.pop(data.eval_id, None):
-                await session.close()
-
-    return running
+def begin(spec: EvalSpec, plan: EvalPlan) -> None:
+    """Start a session if this eval's task is governed. Either of the two marks that `govern()` left is enough."""
+    steps = (step.params for step in plan.steps if step.solver.rpartition("/")[2] == STEP)
+    for mark in (*steps, (spec.metadata or {}).get("phionyx")):
+        if isinstance(mark, dict) and (policy := policies.get(str(mark.get("policy_hash")))):
+            running[spec.eval_id] = Session(spec, policy, bool(mark.get("open_ended")))
+            return

@@ -1,19 +1,26 @@
-"""What a log shows of a call or a conversation. The writer signs its hash; the verifier recomputes it."""
+"""What a log shows of a call or an eval. The writer signs it; the verifier works it out again."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeGuard
 
 from inspect_ai.event import Event, InfoEvent
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ContentText
+from inspect_ai.log import EvalSpec
+from inspect_ai.model import ContentText
 from inspect_ai.tool import ToolCallError
 
 from harness.values import Json, digest
 
 SOURCE = "phionyx.envelope"
+EVALUATOR = frozenset({"scorer", "approval", "review", "sentinel"})
+"""Origins whose tool calls are the evaluator's own, not the agent's. They aren't governed."""
+
+
+def is_envelope(event: Event) -> TypeGuard[InfoEvent]:
+    return isinstance(event, InfoEvent) and event.source == SOURCE
 
 
 def envelopes_in(events: Iterable[Event]) -> Iterator[Any]:
-    return (event.data for event in events if isinstance(event, InfoEvent) and event.source == SOURCE)
+    return (event.data for event in events if is_envelope(event))
 
 
 def content(value: Any) -> Any:
@@ -23,7 +30,8 @@ def content(value: Any) -> Any:
 
 
 def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else "\n".join(part for part in content(value) if isinstance(part, str))
+    shown = content(value)
+    return shown if isinstance(shown, str) else "\n".join(part for part in shown if isinstance(part, str))
 
 
 def result(value: Any, error: ToolCallError | None) -> Json:
@@ -31,19 +39,16 @@ def result(value: Any, error: ToolCallError | None) -> Json:
     return shown | ({"error": error.message} if error else {})
 
 
-def message(each: ChatMessage) -> Json:
-    if isinstance(each, ChatMessageTool):
-        return {"role": "tool", "id": each.tool_call_id, "name": each.function, **result(each.content, each.error)}
-    calls = each.tool_calls or [] if isinstance(each, ChatMessageAssistant) else []
-    return {
-        "role": each.role,
-        "content": content(each.content),
-        "calls": [[call.id, call.function, call.arguments] for call in calls],
-    }
+def tally(seal: Json) -> Json:
+    """Our part of a sample's metadata. The flat keys become columns of `samples_df`."""
+    own = seal["path"][-1]
+    summary = {"trace_id": own["trace"], **own["counts"], "last_hash": seal["integrity"]["current"]}
+    return {"phionyx": summary, **{f"phionyx_{decision}": count for decision, count in own["counts"].items()}}
 
 
-def conversation_hash(messages: Sequence[ChatMessage]) -> str:
-    return digest([message(each) for each in messages])
+def subject(spec: EvalSpec) -> Json:
+    """What a header says was evaluated."""
+    return {"task": spec.task, "model": spec.model, "dataset": spec.dataset.samples}
 
 
 def members(sample_ids: Iterable[int | str] | None, epochs: int | None) -> list[str]:
@@ -53,3 +58,8 @@ def members(sample_ids: Iterable[int | str] | None, epochs: int | None) -> list[
 
 def member(sample_id: int | str, epoch: int) -> str:
     return f"{sample_id} (epoch {epoch})"
+
+
+def roll(task_id: str, logged: Iterable[str]) -> str:
+    """The text whose signature says that these samples, and no others, are in a log."""
+    return f"harness roll 1 {digest([task_id, sorted(logged)])}"

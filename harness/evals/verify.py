@@ -1,92 +1,154 @@
-"""Verifying an Inspect log with nothing but public keys."""
+"""Verifying an Inspect log with nothing but public keys: each sample, and then that none is missing."""
 
-from collections.abc import Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterator, Set
 
-from inspect_ai.event import Event, ToolEvent
-from inspect_ai.log import EvalSample, read_eval_log, read_eval_log_samples
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    EvalSampleSummary,
+    read_eval_log,
+    read_eval_log_sample_summaries,
+    read_eval_log_samples,
+)
 
+from harness.errors import ConfigError
 from harness.evals import shown
+from harness.evals.verify_sample import check_sample
 from harness.evidence.envelope import stamp
-from harness.evidence.verify import ASPECTS, Fault, Report, Runs, check_envelope
-from harness.values import Json, digest
+from harness.evidence.keys import signed_by
+from harness.evidence.verify import ASPECTS, Fault, Report
+from harness.values import Json, digest, portable
+
+__all__ = ["check_sample", "verify_log"]
+
+_PREVIEW = 1000
+"""Characters of an input or target that Inspect's list of samples always keeps."""
 
 
 def verify_log(location: str, trusted: Set[str]) -> Report:
-    spec = read_eval_log(location, header_only=True).eval
-    planned = shown.members(spec.dataset.sample_ids, spec.config.epochs)
-    cohort = {"id": spec.task_id, "size": len(planned), "hash": digest(planned)}
-    report, missing = Report(), set(planned)
+    if not location.endswith((".eval", ".json")):
+        raise ConfigError(f"{location} isn't an Inspect log. Give a file whose name ends in .eval or .json.")
+    report = Report()
     with report.checking(*ASPECTS):
-        for sample in read_eval_log_samples(location, all_samples_required=False, resolve_attachments=True):
-            member = shown.member(sample.id, sample.epoch)
-            missing.discard(member)
-            try:
-                report.envelopes += _check_sample(sample, trusted, {**cohort, "member": member})
-            except Fault as fault:
-                raise Fault(fault.aspect, f"sample {member}: {fault}") from fault
-        if missing or not report.envelopes:
-            raise Fault("coverage", f"sample {min(missing, default='list')} is missing from the log")
+        try:
+            _check_log(location, trusted, report)
+        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+            raise ConfigError(f"Can't read the log {location}: {error.strerror or 'it is missing'}.") from None
+        except Fault:
+            raise
+        except Exception as error:  # A damaged archive fails in as many ways as there are libraries that read it.
+            cause = str(error).strip().partition("\n")[0][:200]
+            raise Fault("hashes", f"the log is damaged and can't be read ({type(error).__name__}: {cause})") from error
     return report
 
 
-def check_events(events: Sequence[Event], trusted: Set[str]) -> tuple[list[Json], Runs]:
-    """A sample's envelopes hold, and say what its tool events say."""
-    envelopes, runs = list(shown.envelopes_in(events)), Runs()
-    if not envelopes:
-        raise Fault("coverage", "it has no envelopes")
-    for envelope in envelopes:
-        check_envelope(envelope, trusted)
-    closing = {own["event"]: each for each in envelopes if "event" in (own := stamp(each)) and own["kind"] != "release"}
-    for event in events:
-        if isinstance(event, ToolEvent):
-            _check_event(event, closing.pop(event.execution_id, None))
-    for own in map(stamp, closing.values()):
-        if not own.get("event_optional"):
-            raise Fault("coverage", f"call {own['call']} ({own['tool']}) was signed, but its tool event is gone")
-    for envelope in envelopes:
-        if not stamp(envelope) or stamp(envelope)["run"] != stamp(envelopes[0])["run"]:
-            raise Fault("hashes", "it holds an envelope of another run")
-        runs.follow(envelope)
-    return envelopes, runs
+def _check_log(location: str, trusted: Set[str], report: Report) -> None:
+    header, listed, samples = _read(location)
+    opened: dict[str, Json] = {}
+    for sample in samples:
+        member = shown.member(sample.id, sample.epoch)
+        try:
+            if member in opened:
+                raise Fault("coverage", "it is in the log twice")
+            envelopes = check_sample(sample, trusted)
+            if listed is not None and _preview(listed.pop(member, None)) != _preview(sample.summary()):
+                raise Fault("coverage", "its entry in the log's list of samples doesn't match it")
+        except Fault as fault:
+            raise Fault(fault.aspect, f"sample {member}: {fault}") from fault
+        opened[member] = stamp(envelopes[0])
+        report.envelopes += len(envelopes)
+    if listed:
+        raise Fault("coverage", f"sample {min(listed)} is missing from the log")
+    if not opened:
+        raise Fault("coverage", "the log holds no samples")
+    _check_header(header, opened, report)
+    if header.eval.shards:
+        _check_shards(header, opened, report)
+    elif any(own["cohort"]["open"] for own in opened.values()):
+        _check_roll(header, opened, trusted)
+    else:
+        _check_plan(header, opened)
+        _check_cohort(opened, header.eval.task_id)
 
 
-def _check_sample(sample: EvalSample, trusted: Set[str], cohort: Json) -> int:
-    envelopes, runs = check_events(sample.events, trusted)
-    runs.check_sealed()
-    signed = stamp(envelopes[0]).get("cohort", {})
-    if signed != cohort:
-        was = f"{signed.get('member')}, one of {signed.get('size')} in eval {signed.get('id')}"
-        raise Fault("coverage", f"it was signed as {was}, but the log's header lists other samples")
-    if stamp(envelopes[-1])["messages"] != shown.conversation_hash(sample.messages):
-        raise Fault("coverage", _first_difference(sample.messages, sample.events))
-    return len(envelopes)
+def _read(location: str) -> tuple[EvalLog, dict[str, EvalSampleSummary] | None, Iterator[EvalSample]]:
+    """A log's header, its separate list of samples if it has one, and its samples."""
+    if location.endswith(".json"):
+        log = read_eval_log(location, resolve_attachments=True)
+        return log, None, iter(log.samples or ())
+    header = read_eval_log(location, header_only=True)
+    listed = {shown.member(each.id, each.epoch): each for each in read_eval_log_sample_summaries(location)}
+    return header, listed, read_eval_log_samples(location, all_samples_required=False, resolve_attachments=True)
 
 
-def _check_event(event: ToolEvent, envelope: Json | None) -> None:
-    call = f"call {event.id} ({event.function})"
-    if envelope is None:
-        raise Fault("coverage", f"{call} has no envelope")
-    own, hashes = stamp(envelope), envelope["mcp_tool_audit"]["tool_call_io_hash"]
-    if (own["call"], own["function"]) != (event.id, event.function):
-        raise Fault("coverage", f"{call} was signed as call {own['call']} ({own['function']})")
-    if hashes["input_hash"] != digest(event.arguments):
-        raise Fault("coverage", f"the arguments of {call} aren't the ones that were signed")
-    if hashes["output_hash"] != digest(shown.result(event.result, event.error)):
-        raise Fault("coverage", f"the result of {call} isn't the one that was signed")
+def _preview(summary: EvalSampleSummary | None) -> object:
+    if summary is None:
+        return None
+    inputs = [summary.input] if isinstance(summary.input, str) else [each.text for each in summary.input]
+    targets = [summary.target] if isinstance(summary.target, str) else summary.target
+    ours = {key: value for key, value in summary.metadata.items() if key.startswith("phionyx")}
+    return [portable(text)[:_PREVIEW] for text in (*inputs, *targets)], ours, summary.error is None
 
 
-def _first_difference(messages: Sequence[ChatMessage], events: Sequence[Event]) -> str:
-    """Where messages that fail their hash depart from the events, which have been checked."""
-    by_id = {event.id: event for event in events if isinstance(event, ToolEvent)}
-    for message in messages:
-        if isinstance(message, ChatMessageTool):
-            event = by_id.get(message.tool_call_id or "")
-            if not event or shown.result(message.content, message.error) != shown.result(event.result, event.error):
-                return f"the result of call {message.tool_call_id} ({message.function}) was altered in the messages"
-        elif isinstance(message, ChatMessageAssistant):
-            for call in message.tool_calls or ():
-                event = by_id.get(call.id)
-                if not event or (call.function, digest(call.arguments)) != (event.function, digest(event.arguments)):
-                    return f"call {call.id} ({call.function}) was altered in the messages"
-    return "its messages aren't the ones that were sealed"
+def _check_header(header: EvalLog, opened: dict[str, Json], report: Report) -> None:
+    """The header names the task, the model and the policy that the samples were run with."""
+    for member, own in opened.items():
+        for name in ("task", "model"):
+            if (signed := own["cohort"][name]) != (stated := shown.subject(header.eval)[name]):
+                raise Fault("coverage", f"sample {member} was run with the {name} {signed}, not the header's {stated}")
+    used = {own["policy"] for own in opened.values()}
+    if (header.eval.metadata or {}).get("phionyx", {}).get("policy_hash") not in used:
+        raise Fault("coverage", "the header names a policy that no sample was run under")
+    if len(used) > 1:
+        report.notes.append(f"The samples ran under {len(used)} different policies.")
+
+
+def _check_plan(header: EvalLog, opened: dict[str, Json]) -> None:
+    """The samples are those that the header lists."""
+    planned = set(shown.members(header.eval.dataset.sample_ids, header.eval.config.epochs))
+    if missing := planned - opened.keys():
+        count = f"{len(missing)} of {len(planned)} are; the other {len(opened)} hold"
+        ended = f", whose status is {header.status}" if header.status != "success" else ""
+        raise Fault("coverage", f"sample {min(missing)} is missing from the log{ended} ({count})")
+    if extra := opened.keys() - planned:
+        raise Fault("coverage", f"sample {min(extra)} isn't among those that the header lists")
+
+
+def _check_cohort(opened: dict[str, Json], task_id: str) -> None:
+    """The samples are those that their eval planned. One that was extended keeps samples signed for a smaller plan."""
+    for member, own in opened.items():
+        if own["cohort"]["id"] != task_id:
+            raise Fault("coverage", f"sample {member} comes from another eval ({own['cohort']['id']})")
+    plans = {own["cohort"]["hash"]: own["cohort"]["size"] for own in opened.values()}
+    if digest(sorted(opened)) not in plans or len(opened) < max(plans.values()):
+        raise Fault("coverage", f"a sample is missing: {max(plans.values())} were planned, and {len(opened)} are here")
+
+
+def _check_roll(header: EvalLog, opened: dict[str, Json], trusted: Set[str]) -> None:
+    """A task that adds or skips samples as it runs signs, at its end, which ones it logged."""
+    task_id, roll = header.eval.task_id, (header.eval.metadata or {})["phionyx"].get("roll") or {}
+    if strangers := [member for member, own in opened.items() if own["cohort"]["id"] != task_id]:
+        raise Fault("coverage", f"sample {strangers[0]} comes from another eval")
+    if roll.get("key") not in trusted or not signed_by(roll["key"], shown.roll(task_id, opened), roll["signature"]):
+        raise Fault("coverage", f"a sample is missing: nothing trusted signs these {len(opened)} as the whole eval")
+
+
+def _check_shards(header: EvalLog, opened: dict[str, Json], report: Report) -> None:
+    """Each shard is whole, and together they are the selection."""
+    _check_plan(header, opened)
+    shards: dict[str, dict[str, Json]] = defaultdict(dict)
+    for member, own in opened.items():
+        shards[own["cohort"]["id"]][member] = own
+    for task_id, shard in shards.items():
+        _check_cohort(shard, task_id)
+    assert header.eval.shards
+    held = len(header.eval.dataset.sample_ids or ())
+    dataset = max(own["cohort"]["dataset"] or 0 for own in opened.values())
+    wanted = {"none": dataset, "count": header.eval.shards.sample_count or 0, "ids": held}[header.eval.shards.selection]
+    if held < wanted:
+        raise Fault("coverage", f"a shard is missing: the {len(shards)} here hold {held} of {wanted} samples")
+    keys = {own["key"] for own in opened.values()}
+    report.notes.append(f"Merged from {len(shards)} shards, signed by {len(keys)} keys.")
+    if held < dataset:
+        report.notes.append(f"The merge chose {held} of the data set's {dataset} samples. Nobody signed that choice.")
