@@ -1,0 +1,105 @@
+"""The gate of one conversation: what a host calls."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
+
+from harness.evidence import envelope
+from harness.evidence.keys import load_signer, trusted_keys
+from harness.gate import tree
+from harness.gate.claims import Claim, extract
+from harness.gate.judge import Judge
+from harness.gate.ledger import Ledger
+from harness.gate.runs import Plan, plan_run
+from harness.gate.tree import Files, Folder, Tree
+from harness.gate.verdict import Ruling, Verdict
+from harness.governor import Governor, Ticket
+from harness.governor.governor import TEXT_LIMIT
+from harness.policy import Action, Finding, Policy
+from harness.values import Json, clip
+
+OWN_TOOLS = (
+    "verify_claim",
+    "verify_paths",
+    "session_report",
+    "verify_chain_integrity",
+    "query_audit_history",
+    "submit",
+)
+_ACTIONS: dict[Ruling, Action] = {"pass": "allow", "regenerate": "ask", "reject": "deny"}
+_DECISIONS: dict[Ruling, envelope.Verdict] = {"pass": "release", "regenerate": "defer", "reject": "block"}
+
+
+class Gate:
+    def __init__(self, policy: Policy, files: str | os.PathLike[str] | Files) -> None:
+        """`files` is the project's folder."""
+        self.policy = policy
+        self.files: Files = Folder(files) if isinstance(files, str | os.PathLike) else files
+        trusted = trusted_keys() | {load_signer().public}
+        self.ledger = Ledger(policy, self.files, trusted, lambda tool: tool.endswith(OWN_TOOLS))
+        self._trees: dict[str, Tree | None] = {}
+        self._running: WeakKeyDictionary[Ticket, tuple[Plan, Tree | None]] = WeakKeyDictionary()
+
+    def opening(self, keep: Callable[[Tree], str] = tree.save) -> Json:
+        """Facts to sign when a run opens. The first in a trace are the baseline that changes are measured from."""
+        started, now = time.time_ns(), self.files.read()
+        if now is None:
+            return {}
+        name = keep(now)
+        self._trees[name] = now
+        facts = {"root": self.files.root, "manifest": name, "files": len(now.files), "head": now.head, "time": started}
+        return {"tree": facts}
+
+    def before(self, ticket: Ticket) -> None:
+        """A released call is about to run."""
+        if plan := plan_run(self.policy, ticket.call, self.files):
+            self._running[ticket] = plan, self.files.read()
+
+    def after(self, ticket: Ticket, output: str, succeeded: bool | None) -> None:
+        """It has run. `succeeded` says whether its exit status was 0, if the host knows."""
+        if running := self._running.pop(ticket, None):
+            plan, before = running
+            facts = plan.record(output, succeeded, before, self.files.read())
+            ticket.notes["test_run"] = self.policy.redactor.redact(facts)[0]
+
+    def check_final(self, governor: Governor, message: str, again: bool = False) -> Verdict:
+        """Check and record an agent's last message. With `again`, it isn't sent back whatever the verdict."""
+        self.ledger.read_store(governor.run.chain.folder)
+        self.ledger.expect(governor.run.last_hash)
+        return self.rule(governor, "final", message, send_back=not again)
+
+    def rule(
+        self,
+        governor: Governor,
+        source: str,
+        message: str,
+        claims: Sequence[Claim] | None = None,
+        send_back: bool = False,
+    ) -> Verdict:
+        """Judge `message` by the ledger as it stands, and record the verdict."""
+        verdict = self.judge().verdict(extract(message) if claims is None else claims, message)
+        verdict.sent_back = send_back and self.policy.enforcing and verdict.verdict != "pass"
+        findings = [Finding("claims", _ACTIONS[each.ruling], each.kind, each.reason) for each in verdict.checks]
+        governor.record(
+            "claim",
+            verdict.text,
+            verdict=_DECISIONS[verdict.verdict] if self.policy.enforcing else "release",
+            findings=findings,
+            text=clip(self.policy.redactor.redact(message)[0], TEXT_LIMIT),
+            facts={"claim": {**verdict.as_json(), "source": source, "sent_back": verdict.sent_back}},
+        )
+        return verdict
+
+    def judge(self) -> Judge:
+        baseline = None
+        if self.ledger.baseline:
+            name = self.ledger.baseline[1]["manifest"]
+            baseline = self._trees[name] = self._trees.get(name) or tree.load(name)
+        now = self.files.read(baseline)
+        if baseline and now:
+            # A file that git has since been told to ignore wasn't deleted.
+            missing = baseline.files.keys() - now.files.keys()
+            if ignored := {path for path in missing if self.files.touched(f"{self.files.root}/{path}") is not None}:
+                baseline = Tree({path: baseline.files[path] for path in baseline.files.keys() - ignored}, baseline.head)
+        return Judge(self.ledger, self.files, baseline, now)

@@ -1,0 +1,103 @@
+"""A Markdown message as sentences, each with what the heading or lead-in above it says about it."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Setting = Literal["report", "changes", "unreal"]
+"""`changes` lists what was changed. `unreal` is a plan, an example, the past, or someone else's words."""
+
+_UNREAL = re.compile(
+    r"\b(?:next(?! to)|to-?dos?|plan(?:ned|s)?|propos\w+|suggest\w+|recommend\w+|follow[- ]?ups?|remaining|future|later"
+    r"|not (?:yet )?\w+ed|not done|unchanged|untouched|options?|expected|example|criteria|goals?|requirements?"
+    r"|would|should|could|will|needs?|left to|still to|if|you|your|how (?:to|the)|usage|review|pasted|says?|upstream)\b"
+    r"|'ll\b|'d\b|^\W*(?:before|previously|initially|originally|baseline)\b",
+    re.IGNORECASE,
+)
+_CHANGES = re.compile(
+    r"\b(?:changes?|changed|modified|modifications|updated|updates|edited|edits|created|added|deleted|removed|touched"
+    r"|new files?|what i did|done|fix(?:es|ed)?)\b",
+    re.IGNORECASE,
+)
+_AS_ASKED = re.compile(r"\b(?:as |that )?you (?:asked|requested|wanted)|\bfor you\b|\bas (?:planned|expected)", re.I)
+_HEADING = re.compile(r"(#{1,6}) +(.*)|(\*\*)([^*]+)\*\*:?")
+_ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +(?:\[([ xX])\] +)?")
+_RULE = re.compile(r"[-=|: ]{3,}")
+_LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\(([^()\s]{1,300})\)")
+_QUOTED = re.compile(r'(`[^`]*`)|"[^" ]* [^"]*"|“[^” ]* [^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)|~~[^~]+~~')
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.) +")
+_TYPOGRAPHY = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{EN DASH}", "'—", "\N{VARIATION SELECTOR-16}")
+_LONGEST_SENTENCE = 1000
+
+
+class Sentence(NamedTuple):
+    text: str
+    """Without emphasis or quotations. Code spans keep their backticks."""
+    setting: Setting
+    form: Literal["prose", "item", "heading", "code"]
+    """`item` is the start of a list item or a table row."""
+    above: str
+    """The nearest heading or lead-in."""
+
+
+def sentences(message: str) -> Iterator[Sentence]:
+    headings: dict[int, Setting] = {}
+    lead: Setting | None = None
+    above, in_table = "", False
+    for kind, line in _lines(message):
+        section = next((each for each in ("unreal", "changes") if each in headings.values()), "report")
+        setting: Setting = lead if lead and lead != "report" else section  # type: ignore[assignment]
+        if kind == "code":
+            yield Sentence(line, setting, "code", above)
+        elif heading := _HEADING.fullmatch(line):
+            level, above, lead = len(heading[1] or "#######"), _plain(heading[2] or heading[4]), None
+            headings = {depth: each for depth, each in headings.items() if 1 < depth < level}
+            headings[level] = _setting(above)
+            yield Sentence(above, "unreal" if "unreal" in headings.values() else setting, "heading", above)
+        elif kind == "row" and not in_table:
+            lead = "unreal" if setting == "unreal" else "changes" if _CHANGES.search(line) else setting
+        elif kind == "row":
+            yield Sentence(": ".join(map(str.strip, _plain(line).strip("|").split("|"))), setting, "item", above)
+        else:
+            item = _ITEM.match(line)
+            if not item:
+                lead, setting = None, section  # type: ignore[assignment]
+            parts = _END.split(_plain(line[item.end() if item else 0 :]))
+            for number, part in enumerate(parts):
+                here = "unreal" if item and item[1] == " " else setting
+                yield Sentence(part[:_LONGEST_SENTENCE], here, "item" if item and not number else "prose", above)
+            if parts[-1].endswith(":") and not item:
+                lead, above = _setting(parts[-1]), parts[-1]
+        in_table = kind == "row"
+
+
+def _lines(message: str) -> Iterator[tuple[str, str]]:
+    """Lines of text, with wrapped ones joined; rows of tables; lines of code."""
+    fenced, held = False, list[str]()
+    for raw in [*message.translate(_TYPOGRAPHY).splitlines(), ""]:
+        line = " ".join(raw.split())
+        wrapped = held and len(held[-1]) > 60 and line[:1].isalpha() and not held[-1].endswith(":")
+        if held and not wrapped:
+            yield "text", " ".join(held)
+            held = []
+        if line.startswith(("```", "~~~")):
+            fenced = not fenced
+        elif fenced:
+            yield "code", line[:_LONGEST_SENTENCE]
+        elif not line or line.startswith(">") or _RULE.fullmatch(line):
+            continue
+        elif line.startswith(("|", "#")):
+            yield "row" if line[0] == "|" else "text", line[:_LONGEST_SENTENCE]
+        else:
+            held.append(line)
+
+
+def _plain(text: str) -> str:
+    text = _LINK.sub(lambda link: link[1] if "://" in link[2] else f"`{link[2]}`", text)
+    text = _QUOTED.sub(lambda found: found[1] or "(quotation)", text)
+    return re.sub(r"(`[^`]*`)|\*+|(?<![\w/])_(?=[A-Za-z]+ )|(?<=[a-z.])_(?![\w.])", lambda found: found[1] or "", text)
+
+
+def _setting(text: str) -> Setting:
+    words = _AS_ASKED.sub("", re.sub(r"`[^`]*`", "", text))
+    return "unreal" if _UNREAL.search(words) else "changes" if _CHANGES.search(words) else "report"
