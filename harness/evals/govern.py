@@ -10,7 +10,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from harness import diagnostics
 from harness.errors import ConfigError, HarnessError
 from harness.evals import intercept, internals, session
-from harness.evals.sample import start_sample
+from harness.evals.sample import find_sample, start_sample
 from harness.evals.turns import current_turns
 from harness.evidence.keys import load_signer
 from harness.policy.load import PolicySource, load_policy
@@ -50,7 +50,16 @@ def govern(task: Task, policy: PolicySource = "default") -> Task:
         setattr(start, _POLICY, loaded)
         return start
 
+    async def cleanup(state: TaskState) -> None:
+        try:
+            if task.cleanup:
+                await task.cleanup(state)
+        finally:
+            if sample := find_sample():
+                await sample.closers.aclose()
+
     governed = copy.copy(task)
+    governed.cleanup = cleanup
     first = governance(loaded.hash, task.sample_source is not None or task.early_stopping is not None)
     governed.setup = [first, *(step for step in steps if not hasattr(step, _POLICY))]
     governed.metadata = {**(task.metadata or {}), "phionyx": session.summary(loaded)}

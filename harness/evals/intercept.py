@@ -174,6 +174,8 @@ def _end_attempt(original: Sync, *, failure: Any, **kwargs: Any) -> Any:
 
 def _with_evidence(retry: EvalRetryError, events: Sequence[Event]) -> EvalRetryError:
     """Inspect keeps only a failed attempt's last events. Its calls and envelopes are put back before them."""
+    if not any(map(shown.is_envelope, events)):
+        return retry
     kept = {event.uuid for event in retry.events or ()}
     calls = [each for each in events if each.uuid not in kept and (each.event == "tool" or shown.is_envelope(each))]
     return retry.model_copy(update={"events": [*calls, *(retry.events or ())]})
@@ -181,13 +183,11 @@ def _with_evidence(retry: EvalRetryError, events: Sequence[Event]) -> EvalRetryE
 
 def _retry_sample(original: Sync, *args: Any, **kwargs: Any) -> EvalRetryError:
     retry: EvalRetryError = original(*args, **kwargs)
-    return _with_evidence(retry, internals.whole_transcript()) if current_session() else retry
+    return _with_evidence(retry, internals.whole_transcript()) if session.running else retry
 
 
 def _retry_task(original: Sync, sample: EvalSample) -> EvalRetryError:
     retry: EvalRetryError = original(sample)
-    if "phionyx" not in sample.metadata:
-        return retry
     return _with_evidence(retry, internals.resolve_events_attachments(sample.events, sample.attachments, "full"))
 
 

@@ -1,6 +1,7 @@
 """One attempt at one sample, taken through its governor."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Protocol
@@ -52,6 +53,9 @@ class GovernedSample:
         self.session = session
         self.gateways: dict[object, Any] = {}
         """What each provider of tools keeps for this sample, such as its connections."""
+        self.closers = AsyncExitStack()
+        """Closed after scoring and the task's cleanup, or, if Inspect skips that, when the eval ends."""
+        session.closers.push_async_callback(self.closers.aclose)
         self.witness: Witness | None = None
         self.handed: dict[str, Ticket] = {}
         """Released calls that a bridged agent runs itself, until it reports their results."""
