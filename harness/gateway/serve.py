@@ -1,0 +1,39 @@
+"""`harness serve`: the trace, the pins and each client's run."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
+
+from harness import settings
+from harness.evidence.store import Chain
+from harness.gateway.config import load_servers
+from harness.gateway.front import Host
+from harness.gateway.gateway import Gateway
+from harness.gateway.pipes import stdio_stream
+from harness.gateway.stream import serve_connection, until_signalled
+from harness.governor import Governor, Pins
+from harness.policy.load import PolicySource, load_policy
+
+
+class Service(ExitStack):
+    """Leaving it seals every run, and then closes the trace."""
+
+    def __init__(self, config: Path, policy: PolicySource) -> None:
+        super().__init__()
+        self.servers = load_servers(config)
+        self._policy = load_policy(policy)
+        self._pins = Pins(self._policy, config.expanduser().absolute())
+        self.chain = Chain(settings.trace_id())
+        self.callback(self.chain.close)
+
+    def open_run(self, **facts: str) -> Governor:
+        governor = Governor(self._policy, self.chain, uuid4().hex, "gateway", pins=self._pins, facts=facts)
+        self.callback(governor.seal)
+        return governor
+
+
+async def serve_stdio(config: Path, policy: PolicySource) -> None:
+    async with until_signalled():
+        with Service(config, policy) as service:
+            governor = service.open_run()
+            await serve_connection(stdio_stream(), Gateway(service.servers), Host(lambda request: governor))
