@@ -1,46 +1,135 @@
-"""Checks on labelled arguments."""
+"""Labels that say what a tool's arguments are, and the files, hosts and commands that a call names through them."""
 
-import os
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from pathlib import Path
+import shlex
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from harness.policy.call import Call, Finding
-from harness.policy.section import Names, Section
-from harness.values import strings
+from harness.policy.call import Action, Call, Finding
+from harness.policy.commands import Commands
+from harness.policy.hosts import Destination, Hosts
+from harness.policy.labels import leaves, select, select_whole
+from harness.policy.locations import Access, Mode
+from harness.policy.paths import Paths
+from harness.policy.secrets import Secrets
+from harness.policy.section import Names, Section, listed
+from harness.policy.shell import Script, parse
+from harness.policy.shell.effects import Effects, add_effects, names_in
+from harness.policy.urls import file_of
+
+PresetName = Literal["filesystem", "git", "fetch", "inspect"]
 
 
 class ArgumentFacts(Section):
     paths: Names = Field(default=[])
-    """Arguments that name files."""
-
-
-class Scope(Section):
-    allow: Names | None = None
-    """When present, everything else is denied."""
-    deny: Names = Field(default=[])
+    """Arguments that name files: read if the tool's `effect` is `read`, else read and changed."""
+    reads: Names = Field(default=[])
+    """Arguments that name files which are only read."""
+    writes: Names = Field(default=[])
+    """Arguments that name files which are only written."""
+    trees: Names = Field(default=[])
+    """Arguments that name folders which are read with all that is in them. If absent, the tool's own folder."""
+    folder: str | None = None
+    """The argument that names the folder which relative paths and shell lines start from."""
+    urls: Names = Field(default=[])
+    """Arguments that hold URLs."""
+    shell: Names = Field(default=[])
+    """Arguments that hold a shell line, or one command as a list of words. `name[]` is a list of lines."""
+    code: Names = Field(default=[])
+    """Arguments that hold a program in another language. Its strings are held against denied paths."""
 
 
 class ArgumentSections(Section):
-    paths: Scope = Scope()
-    """Relative to the policy file. `$CWD` is the folder that the tool works in."""
+    default_for_reads: Action | None = None
+    """Takes the place of `default` for tools whose `effect` is `read`."""
+    paths: Paths = Paths()
+    """Relative to the policy file. `$CWD` is the folder that the tool works in, and `$TMP` the temporary folder."""
+    hosts: Hosts = Hosts()
+    """Names, `*.name`, `name:port`, networks, and the classes `private`, `loopback` and `link-local`."""
+    commands: Commands = Commands()
+    """`allow` gives a command's first words. `ask` and `deny` give a program, then words found anywhere after it."""
+    secrets: Secrets = Secrets()
+    """What to hide besides credentials."""
+    presets: Annotated[
+        list[PresetName], BeforeValidator(listed, json_schema_input_type=list[PresetName] | PresetName)
+    ] = Field(default=list(get_args(PresetName)))
+    """Ready labels for well-known tools."""
 
 
-def check_paths(call: Call, facts: ArgumentFacts, scope: Scope, base: Path) -> Iterator[Finding]:
-    cwd = call.cwd or os.getcwd()
+@dataclass
+class Reach(Effects):
+    """What one call names."""
 
-    def covers(pattern: str, path: str) -> bool:
-        if not pattern.startswith("**"):
-            pattern = os.path.realpath(base / os.path.expanduser(pattern.replace("$CWD", cwd)))
-        return fnmatchcase(path, pattern) or fnmatchcase(path, os.path.join(pattern, "*"))
+    scripts: list[Script] = field(default_factory=list)
+    opaque: list[str] = field(default_factory=list)
+    """Why the call may reach more."""
+    faults: list[Finding] = field(default_factory=list)
+    """Labelled arguments that aren't what their label says."""
 
-    for given in strings([call.arguments.get(name) for name in facts.paths]):
-        path = os.path.realpath(os.path.join(cwd, os.path.expanduser(given)))
-        if any(covers(pattern, path) for pattern in scope.deny):
-            yield Finding("paths", "deny", "paths.deny", f"{given} is a denied path.")
-        elif scope.allow is not None and not any(covers(pattern, path) for pattern in scope.allow):
-            yield Finding("paths", "deny", "paths.allow", f"{given} is outside the allowed paths.")
-        else:
-            yield Finding("paths")
+    def add_line(self, line: str, folder: str = ".") -> None:
+        script = parse(line, folder)
+        self.scripts.append(script)
+        self.opaque += [f"The line can't be analysed: it {why}." for why in script.opaque]
+        if script.opaque:
+            self.code.append(line)
+        for command in script.commands:
+            add_effects(command, self)
+
+    def add_code(self, code: str, folder: str = ".") -> None:
+        self.code.append(code)
+        self.accesses += names_in(code, folder)
+
+    def texts(self, arguments: Any, labels: list[str], check: str) -> list[str]:
+        found = list(select(arguments, labels)) if labels else []
+        for where, value in found:
+            if not isinstance(value, str):
+                self.faults.append(Finding(check, "deny", f"{check}.invalid", f"The argument {where} must be text."))
+        return [value for _, value in found if isinstance(value, str)]
+
+
+def is_labelled(facts: ArgumentFacts) -> bool:
+    return any(getattr(facts, label) for label in ArgumentFacts.model_fields)
+
+
+def shell_lines(value: Any, each: bool = False) -> list[Any]:
+    """A list is the words of one command, unless `each` is set or its first item is a whole line already."""
+    items = [item for _, item in leaves(value)]
+    words = isinstance(value, list) and value and all(isinstance(item, str) for item in value)
+    return [shlex.join(items)] if words and not each and len(items[0].split()) == 1 else items
+
+
+def find_reach(call: Call, facts: ArgumentFacts, writes: bool) -> Reach:
+    reach, arguments = Reach(), call.arguments
+    folder = next(iter(reach.texts(arguments, [facts.folder] if facts.folder else [], "paths")), ".") or "."
+    if facts.folder and facts.folder not in (*facts.paths, *facts.reads, *facts.writes, *facts.trees):
+        reach.accesses.append(Access(folder, "list"))
+    modes: list[tuple[list[str], Mode]] = [(facts.paths, "edit" if writes else "read"), (facts.reads, "read")]
+    for labels, mode in (*modes, (facts.writes, "write")):
+        for label in labels:
+            start = "." if label == facts.folder else folder
+            # A tool that changes a folder may move or delete all that is in it.
+            below = ("*",) if mode == "edit" else ()
+            for text in reach.texts(arguments, [label], "paths"):
+                reach.accesses += [Access(path, mode, start, below=below) for path in _readings(text)]
+    if facts.trees:
+        trees = reach.texts(arguments, facts.trees, "paths") or ["."]
+        reach.accesses += [Access(path or ".", "read", folder, below=("*",)) for path in trees]
+    for url in reach.texts(arguments, facts.urls, "hosts"):
+        reach.destinations.append(Destination(url))
+        if (path := file_of(url)) is not None:
+            reach.accesses.append(Access(path, "edit" if writes else "read", folder))
+    for label in facts.shell:
+        for where, value in select_whole(arguments, [label]):
+            lines = shell_lines(value, each=label.endswith("]"))
+            for line in reach.texts({where: lines}, ["*"], "commands"):
+                reach.add_line(line, folder)
+    for code in reach.texts(arguments, facts.code, "paths"):
+        reach.add_code(code, folder)
+    return reach
+
+
+def _readings(text: str) -> list[str]:
+    """Some tools take a `file:` URL for a path, and some trim what they are given."""
+    path = file_of(text)
+    return list(dict.fromkeys([text, text.strip()])) if path is None else [path]

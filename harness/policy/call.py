@@ -22,6 +22,13 @@ class Descriptor:
     def hash(self) -> str:
         return digest({**self.raw, "protocolVersion": self.protocol_version} if self.protocol_version else self.raw)
 
+    @cached_property
+    def arguments(self) -> frozenset[str]:
+        """The names that its input schema declares."""
+        schema = self.raw.get("inputSchema")
+        properties = schema.get("properties") if isinstance(schema, dict) else None
+        return frozenset(properties if isinstance(properties, dict) else ())
+
 
 @dataclass(frozen=True, slots=True)
 class Call:

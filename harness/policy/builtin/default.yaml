@@ -1,3 +1,3 @@
-# Allows every call, under the default protections.
+# Allows every call, under the protections that every policy has: pins, schemas, secrets and the harness's own files.
 version: 1
 default: allow

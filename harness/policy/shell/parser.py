@@ -68,33 +68,33 @@ class _Unsettled(Exception):
     pass
 
 
-def parse(line: str) -> Script:
+def parse(line: str, folder: str = ".") -> Script:
     """Never raises: what can't be read is in `opaque`. The result is shared, so don't change it."""
-    return _remembered(line) if len(line) < 10_000 else _parse(line)
+    return _remembered(line, folder) if len(line) < 10_000 else _parse(line, folder)
 
 
-def _parse(line: str) -> Script:
+def _parse(line: str, folder: str) -> Script:
     if len(line) > MAX_LENGTH:
         return Script(opaque=[f"is longer than {MAX_LENGTH:,} characters"])
     if "\0" in line or MARKED.search(line):
         return Script(opaque=["holds a character that isn't text"])
     try:
-        return _Parser(line, follow=True).run()
+        return _Parser(line, folder, follow=True).run()
     except _Unsettled:
-        return _Parser(line, follow=False).run()
+        return _Parser(line, folder, follow=False).run()
 
 
 _remembered = lru_cache(maxsize=256)(_parse)
 
 
 class _Parser(WordReader):
-    def __init__(self, line: str, follow: bool) -> None:
+    def __init__(self, line: str, folder: str, follow: bool) -> None:
         self.text, self.at, self.script = line, 0, Script()
         self.commands = self.script.commands
         self.follow = follow
         self.steered = False
         self.values: dict[str, str] = {}
-        self.folders: Folders = (".",)
+        self.folders: Folders = (folder,)
         """Where the next command runs if the last one succeeded."""
         self.within: tuple[str, ...] = ()
         self.wrappers: tuple[Words, ...] = ()

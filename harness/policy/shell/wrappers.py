@@ -244,3 +244,14 @@ def _names(tests: Sequence[Word]) -> list[str]:
 
 
 _SHAPES = {"-name": "n", "-o": "o", "-or": "o", ",": ",", "!": "!", "-not": "!", "(": "(", ")": ")"}
+
+
+def split_git(arguments: Words) -> tuple[Words, Words]:
+    """Git's own options, and its subcommand with what follows."""
+    at = 0
+    while at < len(arguments) and arguments[at].text.startswith("-"):
+        at += 2 if arguments[at].text in _GIT_VALUED else 1
+    return arguments[:at], arguments[at:]
+
+
+_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")

@@ -1,0 +1,323 @@
+"""The files and hosts that a command names, and what it would do with them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from glob import escape
+
+from harness.policy.hosts import Destination
+from harness.policy.locations import MAX_PATH, Access, Mode
+from harness.policy.shell import programs
+from harness.policy.shell.model import Command, Word
+from harness.policy.shell.programs import PROGRAMS, Program
+from harness.policy.shell.wrappers import Words, read_find, split_git
+from harness.policy.urls import file_of
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
+_REMOTE = re.compile(r"(?:[^/:@]+@)?(\[[^\]]+\]|[^/:@]+):(?!//)")
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.*)")
+_STRING = re.compile(r"""(?=["'`]([^"'`\s]{1,500})["'`])|(?<![\w./-])([~/][\w.~/-]{1,500})""")
+_REROUTES = ("-K", "--config", "--resolve", "--connect-to", "--unix-socket", "-i", "--input-file", "-e", "--execute")
+_ATTACHMENT = re.compile(r"(?:[\w.-]*=?@|[\w.-]+=<)([^;]+)")
+_NO_ATTACHMENTS = ("-u", "--user", "--data-raw", "--form-string")
+_ALL = ("*",)
+
+Options = list[tuple[str, Word | None]]
+
+
+@dataclass
+class Effects:
+    accesses: list[Access] = field(default_factory=list)
+    destinations: list[Destination] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
+    """Text in another language, which the command runs."""
+
+
+def names_in(code: str, folder: str | None = ".") -> Iterator[Access]:
+    """The strings in program text that might be paths."""
+    for text in dict.fromkeys(quoted or bare for quoted, bare in _STRING.findall(code)):
+        if "://" not in text:
+            yield Access(text, "name", folder)
+
+
+def add_effects(command: Command, effects: Effects) -> None:
+    _Reader(command, effects).read()
+
+
+def _scan(words: Words, valued: list[str]) -> tuple[Options, list[Word]]:
+    options: Options = []
+    operands: list[Word] = []
+    rest = iter(words)
+    for word in rest:
+        text = word.text
+        if text == "--":
+            operands += rest
+        elif text[:1] != "-" or text == "-":
+            operands.append(word)
+        elif text[1] == "-":
+            name, equals, _ = text.partition("=")
+            name = next((each for each in sorted(valued) if len(name) > 4 and equals and each.startswith(name)), name)
+            value = _after(word, text.index("=") + 1) if equals else next(rest, None) if name in valued else None
+            options.append((name, value))
+        else:
+            for at, letter in enumerate(text[1:], 2):
+                if f"-{letter}" in valued:
+                    options.append((f"-{letter}", _after(word, at) if text[at:] else next(rest, None)))
+                    break
+                options.append((f"-{letter}", None))
+    return options, operands
+
+
+def _after(word: Word, at: int) -> Word:
+    return word._replace(text=word.text[at:], glob=None, prefix=word.prefix[at:])
+
+
+def _has(options: Options, names: str | bool | None) -> bool:
+    if not isinstance(names, str):
+        return bool(names)
+    wanted = names.split()
+    return any(name == each or (len(name) > 2 and each.startswith(name)) for name, _ in options for each in wanted)
+
+
+def _values(options: Options, names: str) -> list[Word]:
+    return [value for name, value in options if value is not None and name in names.split()]
+
+
+class _Reader:
+    def __init__(self, command: Command, effects: Effects) -> None:
+        self.command, self.effects, self.folders = command, effects, command.folders
+
+    def file(self, word: Word, mode: Mode, below: tuple[str, ...] = (), like: str | None = None) -> None:
+        if word.text in ("", "-"):
+            return
+        if word.found:  # The folder itself is only looked through, unless every name will do.
+            below, mode = word.found, "edit" if mode == "write" else mode
+        for folder in self.folders:
+            self.effects.accesses.append(Access(word.text, mode, folder, word.glob, word.dynamic, below, like))
+
+    def url(self, word: Word) -> None:
+        if (path := file_of(word.text)) is not None:
+            self.file(word._replace(text=path, glob=None), "edit" if self.command.program == "curl" else "use")
+        settled = not word.splits and re.match(r"(?:[\w+.-]+://)?[^/:?#]+(?::\d+)?[/?]", word.prefix)
+        text = word.prefix if word.dynamic and settled else word.text
+        self.effects.destinations.append(Destination(text, word.dynamic and not settled))
+
+    def remote(self, word: Word) -> bool:
+        """Take `word` as a URL or `host:path`, if it is one."""
+        if match := _REMOTE.match(word.text):
+            self.effects.destinations.append(Destination(f"ssh://{match[1]}", word.dynamic and ":" not in word.prefix))
+        elif _URL.match(word.text):
+            self.url(word)
+        return bool(match or _URL.match(word.text))
+
+    def program_text(self, text: str) -> None:
+        self.effects.code.append(text)
+        self.effects.accesses += [access for folder in self.folders for access in names_in(text, folder)]
+
+    def read(self) -> None:
+        command = self.command
+        for redirect in command.redirects:
+            if socket := redirect.access and _SOCKET.match(redirect.target.text):
+                self.url(redirect.target._replace(text=f"tcp://{socket[1]}:{socket[2]}", prefix=""))
+            elif redirect.access:
+                self.file(redirect.target, "edit" if redirect.op == "<>" else redirect.access)
+        for assignment in command.assignments:
+            name, _, value = assignment.partition("=")
+            if value and re.fullmatch(r"(?:https?|all|ftp)_proxy", name.lower()):
+                self.url(Word(value, dynamic="$" in value))
+        if not command.words:
+            return
+        name, arguments = command.program, command.words[1:]
+        if name in PROGRAMS:
+            self.known(name, PROGRAMS[name], arguments)
+        elif name in ("git", "find", "tar", "dd"):
+            getattr(self, name)(arguments)
+        else:
+            self.other(name, arguments)
+
+    def other(self, name: str, arguments: Words) -> None:
+        inline = programs.INTERPRETERS.get(name.rstrip("0123456789."), "")
+        options, operands = _scan(arguments, [*inline.split(), "--title", "--body", "--message"])
+        mode: Mode = "edit" if name in ("perl", "ruby") and _has(options, "-i") else "use"
+        if inline:
+            fed = [each.target for each in self.command.redirects if each.op.startswith("<<")]
+            for word in (*_values(options, inline), *fed):
+                self.program_text(word.text)
+        texts = (*inline.split(), "--title", "--body", "--message", "--exclude", "--ignore")
+        for word in (*operands, *(value for option, value in options if value and option not in texts)):
+            self.anything(word, mode, only_reads=name in programs.ONLY_READ_FILES)
+
+    def anything(self, word: Word, mode: Mode = "use", only_reads: bool = False) -> None:
+        """An argument that may be a file or a URL, or hold one: `@file`, `key=file`, `file:target`."""
+        if len(word.text) > MAX_PATH:
+            return
+        if match := re.match(rf"(?:[\w.-]+[=@])?(?={_URL.pattern})", word.text):
+            self.url(_after(word, match.end()))
+            return
+        self.file(word, "see" if only_reads and mode == "use" else mode)
+        if re.search(r"[=@:,]", word.text) and not re.search(r"\s", word.text):
+            for part in re.split(r"[=@:,;]", word.text):
+                self.file(Word(part), "see" if only_reads else "name")
+
+    def known(self, name: str, facts: Program, arguments: Words) -> None:
+        if facts.operands == "text" and not facts.reads:
+            return
+        into = "-t --target-directory" if name in ("cp", "mv", "ln", "install") else ""
+        valued = f"{facts.text} {facts.reads} {facts.writes} {into}".split()
+        if name.startswith("ch") and arguments and re.fullmatch(r"-[rwxXst]+", arguments[0].text):
+            arguments = (Word("mode"), *arguments[1:])
+        options, operands = _scan(arguments, valued)
+        for option, value in options:
+            if value and option not in facts.text.split() + into.split():
+                self.file(value, "read" if option in facts.reads.split() else "write" if option in valued else "use")
+        if facts.script is not None and not _has(options, facts.script):
+            operands = operands[1:] if operands[:1] != [Word("")] else operands[2:]
+            self.script(name, arguments)
+        if facts.operands == "url" or facts.operands == "host":
+            self.connect(facts, options, operands)
+        elif facts.operands != "text":
+            mode = "edit" if _has(options, facts.edits) else facts.operands
+            if mode == "edit" and "z" in name and _has(options, "-c -l -t --stdout"):
+                mode = "read"
+            below: tuple[str, ...] = _ALL if _has(options, facts.deep) else ()
+            if below and facts.script and mode == "read":
+                below = (
+                    tuple(word.text for word in _values(options, "--include -g --glob") if word.text[:1] != "!") or _ALL
+                )
+                operands = operands or [Word(".")]
+            if facts.last == "into":
+                self.transfer(name, mode, below, options, operands, _values(options, into))
+            else:
+                for at, word in enumerate(operands):
+                    self.file(word, "write" if facts.last and at == 1 else mode, below)
+
+    def script(self, name: str, arguments: Words) -> None:
+        """sed and awk can open files from their scripts."""
+        for word in arguments:
+            if name.endswith("awk") and re.search(r"getline|system|>|\|", word.text):
+                self.program_text(word.text)
+            elif name.endswith("sed"):
+                for letter, path in re.findall(r"(?:^|[;{}\d$]|/[gpiI]*)\s*([rRwW]) +(\S+)\s*$", word.text, re.M):
+                    self.file(Word(path), "name" if letter in "rR" else "use")
+
+    def connect(self, facts: Program, options: Options, operands: list[Word]) -> None:
+        if facts.operands == "host":
+            for word in (*operands[:1], *_values(options, "-J -x")):
+                self.url(word if _URL.match(word.text) else word._replace(text=f"tcp://{word.text}"))
+            if any(re.match(r"(?i)hostname|proxy", word.text) for word in _values(options, "-o")):
+                self.effects.destinations.append(Destination("-o", unknown=True))
+            return
+        is_curl = self.command.program == "curl"
+        for word in (*operands, *_values(options, "--url -x --proxy" if is_curl else "")):
+            self.url(word)
+        for option, value in options:
+            if value and option in _REROUTES and not (is_curl and option == "-e"):
+                self.effects.destinations.append(Destination(f"{option} {value.text}", unknown=True))
+                self.file(value, "use")
+            elif value and is_curl and option not in _NO_ATTACHMENTS and (match := _ATTACHMENT.match(value.text)):
+                self.file(Word(match[1], dynamic=value.dynamic), "read")
+        if _has(options, "-O --remote-name") if is_curl else not _values(options, "-O -P --output-document"):
+            for word in operands:
+                self.file(Word(posixpath.basename(word.text.partition("?")[0])), "write")
+
+    def transfer(
+        self, name: str, mode: Mode, below: tuple[str, ...], options: Options, operands: list[Word], into: list[Word]
+    ) -> None:
+        if name == "ln" and len(operands) == 1 and not into:
+            into = [Word(".")]
+        sources, targets = (operands, into) if into else (operands[:-1], operands[-1:])
+        local = [word for word in sources if not (name in ("rsync", "scp") and self.remote(word))]
+        for source in local:
+            self.file(source, "move" if _has(options, "--remove-source-files") else mode, below)
+        for target in targets:
+            if name in ("rsync", "scp") and self.remote(target):
+                continue
+            wipes = any(option.startswith("--del") for option, _ in options)
+            self.file(target, "move" if name == "ln" and not below else "write", _ALL if wipes else ())
+            for source in sources:
+                last = posixpath.basename(source.text if name == "rsync" else source.text.rstrip("/"))
+                if below and not source.glob:  # The target may become a copy of the source, or hold one.
+                    merges = last in ("", ".") or _has(options, "-T --no-target-directory")
+                    self.file(target, "write", _ALL if merges else (), source.text)
+                if not source.dynamic and last not in ("", ".", ".."):
+                    glob = f"{target.glob or escape(target.text)}/{last}" if source.glob or target.glob else None
+                    inside = target._replace(text=posixpath.join(target.text, last), glob=glob)
+                    self.file(inside, "write", below, source.text if below else None)
+
+    def git(self, arguments: Words) -> None:
+        own, rest = split_git(arguments)
+        settings, _ = _scan(own, ["-C", "-c", "--git-dir", "--work-tree"])
+        for move in _values(settings, "-C --work-tree"):
+            self.folders = tuple(
+                None
+                if move.dynamic or folder is None
+                else posixpath.join("" if move.text[:1] == "~" else folder, move.text)
+                for folder in self.folders
+            )
+        action = rest[0].text if rest else ""
+        if self.folders != (".",) or action == "clean":
+            self.file(Word("."), "write" if action in programs.GIT_CHANGES_THE_TREE else "read")
+        for word in _values(settings, "--git-dir"):
+            self.file(word, "use")
+        options, operands = _scan(rest[1:], [*programs.GIT_TEXT.split(), "-F", "--file", "--output"])
+        for word in _values(options, "-F --file"):
+            self.file(word, "use" if action == "config" else "read")
+        for word in _values(options, "--output"):
+            self.file(word, "write")
+        if action == "grep" and not _has(options, "-e"):
+            operands = operands[1:]
+        if action in programs.GIT_LISTS or (
+            action in ("rm", "restore") and _has(options, "--cached --staged") and not _has(options, "-W --worktree")
+        ):
+            return
+        for at, word in enumerate(operands):
+            if (
+                action in programs.GIT_CONNECTS
+                and ("@" in word.text or "." in word.text.partition(":")[0])
+                and self.remote(word)
+            ):
+                continue
+            if action == "clone" and at == 1:
+                self.file(word, "write")
+            elif action in ("rm", "mv"):
+                self.file(word, "remove" if action == "rm" else "move", _ALL)
+            elif action in ("restore", "clean"):
+                self.file(word, "write")
+            else:
+                self.anything(word, only_reads=action in programs.GIT_READS or action in programs.GIT_CONNECTS)
+
+    def find(self, arguments: Words) -> None:
+        search = read_find(self.command.words)
+        for start in search.found:
+            self.file(start._replace(found=None), "list")
+            if Word("-delete") in search.tests:
+                self.file(start, "remove")
+        for test, value in zip(search.tests, search.tests[1:], strict=False):
+            if test.text.startswith(("-fprint", "-fls")):
+                self.file(value, "write")
+
+    def tar(self, arguments: Words) -> None:
+        if arguments and not arguments[0].text.startswith("-"):
+            letters = arguments[0].text
+            arguments = (Word("-" + letters.replace("f", "") + "f" * ("f" in letters)), *arguments[1:])
+        options, operands = _scan(arguments, ["-f", "--file", "-C", "--directory", "--exclude", "-T", "--files-from"])
+        creates = _has(options, "-c -r -u --create --append --update")
+        for word in _values(options, "-f --file"):
+            self.file(word, "write" if creates else "read")
+        for word in _values(options, "-T --files-from"):
+            self.file(word._replace(dynamic=True), "read")
+        for folder in _values(options, "-C --directory") or [Word(".")]:
+            if _has(options, "-x --extract --get"):
+                self.file(folder, "write")
+            for word in operands if creates else ():
+                path = word.text if word.text[:1] == "~" else posixpath.join(folder.text, word.text)
+                inside = word if folder.text == "." else Word(path, dynamic=word.dynamic or folder.dynamic)
+                self.file(inside, "move" if _has(options, "--remove-files") else "read", _ALL)
+
+    def dd(self, arguments: Words) -> None:
+        for word in arguments:
+            if word.text.startswith(("if=", "of=")):
+                self.file(_after(word, 3), "read" if word.text[0] == "i" else "write")
+            elif word.dynamic and "=" not in word.prefix:
+                self.file(word, "edit")
