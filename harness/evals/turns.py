@@ -9,17 +9,17 @@ holds only what was released. A solver can also compose the final output itself;
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from typing import Any
 from uuid import uuid4
 
 from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatCompletionChoice,
     ChatMessage,
     ChatMessageAssistant,
     ChatMessageUser,
-    ContentText,
     Model,
     ModelOutput,
 )
@@ -66,13 +66,14 @@ class Turns:
         if not self._gates.answer.active:
             return await self._gate_output(await call(messages), messages)
         released = ModelOutput.from_content(str(model), WITHHELD)
+        attachments = set(transcript().attachments)
         with internals.collect_model_events() as made:
             try:
                 output = await call(messages)
                 released = await self._gate_output(output, messages)
             finally:
                 for event, _ in made:
-                    self._rewrite(event, released)
+                    _rewrite(event, released, attachments)
         return released
 
     async def before_scoring(self, state: TaskState) -> None:
@@ -197,13 +198,19 @@ class Turns:
             facts=facts,
         )
 
-    @staticmethod
-    def _rewrite(event: ModelEvent, released: ModelOutput) -> None:
-        if [choice.message.id for choice in event.output.choices] != [each.message.id for each in released.choices]:
-            if not event.error:
-                event.output = released.model_copy(update={"usage": event.output.usage}, deep=True)
-                event.call = None
-                internals.event_updated(event)
+
+def _rewrite(event: ModelEvent, released: ModelOutput, earlier_attachments: set[str]) -> None:
+    if event.error or [each.message.id for each in event.output.choices] == [
+        each.message.id for each in released.choices
+    ]:
+        return
+    # Inspect has already moved the long strings of the provider's raw response into the sample's attachments.
+    for text in strings(event.call and event.call.response):
+        if (name := text.removeprefix("attachment://")) not in earlier_attachments:
+            transcript().attachments.pop(name, None)
+    event.output = released.model_copy(update={"usage": event.output.usage}, deep=True)
+    event.call = None
+    internals.event_updated(event)
 
 
 @cache

@@ -52,4 +52,8 @@ def scripted() -> type[ModelAPI]:
 
 def unless_chosen(script: str) -> Model | None:
     """The value for `Task(model=)`: a scripted agent, but only if the user chose no model."""
-    return get_model(f"scripted/{script}") if str(get_model()) == "none/none" else None
+    try:
+        chosen = get_model()
+    except ValueError:  # Built outside eval(), which may yet be given a model that `Task(model=)` would override.
+        return None
+    return get_model(f"scripted/{script}") if str(chosen) == "none/none" else None

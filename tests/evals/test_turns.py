@@ -41,9 +41,9 @@ FORBIDDEN = "The walls are DEEP  mau" + "ve, shade zq-41. " + "More about paint.
 class Replying(ModelAPI):
     """Like a real provider, it also logs the raw response."""
 
-    def __init__(self, model_name, reply, **_):
+    def __init__(self, model_name, **_):
         super().__init__(model_name)
-        self.reply, self.seen = reply, []
+        self.reply, self.seen = None, []
 
     async def generate(self, input, tools, tool_choice, config):
         self.seen.append([message.text for message in input])
@@ -56,7 +56,9 @@ class Replying(ModelAPI):
 
 
 def replying(reply):
-    return get_model("replying/model", reply=reply, memoize=False)
+    model = get_model("replying/model", memoize=False)
+    model.api.reply = reply  # As a model argument, it would be in the log's header.
+    return model
 
 
 def one(model, text="What colour?", agent=None, scorer=None, guard=None, mode="enforce", options=None, **turns):
