@@ -30,7 +30,13 @@ def portable(value: Any) -> Any:
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="backslashreplace").decode()
     if isinstance(value, dict):
-        return {portable(str(key)): portable(item) for key, item in value.items()}
+        # Most keys and leaves need nothing done, and a call for each would be most of the cost.
+        return {
+            key if type(key) is str and key.isascii() else portable(str(key)): (
+                item if item is None or (type(item) is str and item.isascii()) else portable(item)
+            )
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [portable(item) for item in value]
     if isinstance(value, float):

@@ -25,7 +25,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except HarnessError as error:
-            click.echo(f"harness: {error}", err=True)
+            from harness.report.sections import plain
+
+            click.echo("\n".join(map(plain, f"harness: {error}".split("\n"))), err=True)
             ctx.exit(2)
 
 
