@@ -18,7 +18,7 @@ from harness.policy.shell import Script, parse
 from harness.policy.shell.effects import Effects, add_effects, names_in
 from harness.policy.urls import file_of
 
-PresetName = Literal["filesystem", "git", "fetch", "inspect"]
+PresetName = Literal["filesystem", "git", "fetch", "inspect", "claude-code"]
 
 
 class ArgumentFacts(Section):

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import dropwhile
 from typing import Literal
 
 from pydantic import field_validator
@@ -12,7 +13,7 @@ from harness.policy.call import Finding
 from harness.policy.scopes import Lists, Scope
 from harness.policy.shell import Command, Script, Word
 from harness.policy.shell.model import program
-from harness.policy.shell.wrappers import Words, is_harmless, split_git
+from harness.policy.shell.wrappers import SHELLS, Words, is_harmless, split_git
 from harness.values import clip
 
 Answer = Literal["yes", "maybe", "no"]
@@ -137,7 +138,10 @@ def _layers(command: Command) -> list[Words]:
 
 
 def _held(lists: Lists[CommandPattern], command: Command) -> Iterator[Finding]:
-    for words in filter(None, _layers(command)):
+    layers = _layers(command)
+    if command.program in (*SHELLS, "source", "."):  # A shell looks for its script on PATH too.
+        layers.append(tuple(dropwhile(lambda word: word.text.startswith("-"), command.words[1:])))
+    for words in filter(None, layers):
         if any(pattern.occurs(words) == "yes" and pattern.leads(words) for pattern in lists.unless):
             continue
         for action, text, pattern in lists.held:

@@ -35,7 +35,7 @@ class _Tool(NamedTuple):
     rules: list[CompiledRule]
     default: Finding
     labelled: bool
-    guesser: Guesser
+    guesser: Guesser | None
 
 
 class Policy:
@@ -87,7 +87,7 @@ class Policy:
         if reach:
             findings += self._check_arguments(reach, cwd, call.sandboxed)
         if "own-files" not in off or "own-commands" not in off:
-            for each in filter(None, (reach, tool.guesser.guess(call.arguments, self._own, cwd))):
+            for each in filter(None, (reach, tool.guesser and tool.guesser.guess(call.arguments, self._own, cwd))):
                 findings += self._own.check(each, call, cwd) if "own-files" not in off else ()
                 findings += check_own_commands(each) if "own-commands" not in off else ()
         findings += flow.check(call, tool.facts, writes)
@@ -130,15 +130,16 @@ class Policy:
         return self._tools(call.tool, call.descriptor and call.descriptor.arguments, presets.variant(call))
 
     def _select(self, name: str, declared: frozenset[str] | None, use: str) -> _Tool:
-        merged = dict(presets.preset_facts(name, declared, use, self.file.presets))
+        merged, complete = presets.preset_facts(name, declared, use, self.file.presets)
         for glob in sorted(self.file.tools, key=_specificity):
             if fnmatchcase(name, glob):
-                merged |= self.file.tools[glob].model_dump(exclude_unset=True)
+                merged = merged | self.file.tools[glob].model_dump(exclude_unset=True)
         facts = ToolFacts.model_validate(merged)
         rules = [each for each in self._rules if any(fnmatchcase(name, glob) for glob in each.rule.tool)]
         action = (facts.effect == "read" and self.file.default_for_reads) or self.file.default
         default = Finding("rules", action, "default", f"No rule matches {name}.")
-        return _Tool(facts, rules, default, is_labelled(facts), Guesser(name, facts, facts.effect != "read"))
+        guesser = None if complete else Guesser(name, facts, facts.effect != "read")
+        return _Tool(facts, rules, default, is_labelled(facts), guesser)
 
 
 def _specificity(glob: str) -> tuple[bool, int, str]:

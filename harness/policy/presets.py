@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from harness.policy.call import Call
+from harness.values import strings
 
 
 class Preset(NamedTuple):
@@ -19,8 +20,11 @@ class Preset(NamedTuple):
     facts: dict[str, Any]
 
 
+_READS = {"effect": "read", "output": "untrusted"}
+
+
 def _reader(arguments: str, **labels: Any) -> Preset:
-    return Preset(arguments, {"effect": "read", "output": "untrusted", **labels})
+    return Preset(arguments, _READS | labels)
 
 
 def _writer(arguments: str, **labels: Any) -> Preset:
@@ -84,6 +88,28 @@ PRESETS = {
         "submit": Preset("answer", {"effect": "read"}),
     },
 }
+_CLAUDE_CODE: dict[str, dict[str, Any]] = {
+    "Bash": {"shell": ["command"], "output": "untrusted"},
+    "Monitor": {"shell": ["command"], "urls": ["ws.url"], "output": "untrusted"},
+    "PowerShell": {"code": ["command"], "output": "untrusted"},
+    "Read": {**_READS, "reads": ["file_path"]},
+    "Glob": {**_READS, "reads": ["path"]},
+    "Grep": {**_READS, "trees": ["path"]},
+    "LSP": {**_READS, "reads": ["filePath"]},
+    "Write": {"writes": ["file_path"], "output": "untrusted"},
+    "Edit": {"paths": ["file_path"], "output": "untrusted"},
+    "NotebookEdit": {"paths": ["notebook_path"], "output": "untrusted"},
+    "WebFetch": {**_READS, "urls": ["url"]},
+    "WebSearch": {**_READS, "outbound": True},
+    "Agent": {"output": "untrusted"},
+    "Artifact": {"reads": ["file_path"]},
+    "SendUserFile": {"reads": ["files"]},
+    **dict.fromkeys(("ToolSearch", "TaskOutput", "TaskGet", "TaskList", "ListAgents", "CronList"), _READS),
+    **dict.fromkeys(("ListMcpResourcesTool", "ReadMcpResourceTool"), _READS),
+    **{name: {"effect": "read"} for name in ("AskUserQuestion", "TodoWrite", "TaskCreate", "TaskUpdate")},
+    **{name: {"effect": "read"} for name in ("EnterPlanMode", "ExitPlanMode")},
+}
+"""Hooks give no descriptors, but these tools have no server either, so no server can pose as one of them."""
 _VIEWING = _reader(PRESETS["inspect"]["text_editor"].arguments, reads=["path"])
 _PROTOCOL = re.compile(
     r"[^/]+/(resources/read|prompts/get|completion/complete|server/instructions|sampling/createMessage|elicitation/create)"
@@ -95,21 +121,25 @@ def variant(call: Call) -> str:
     return "view" if call.tool.endswith("text_editor") and call.arguments.get("command") == "view" else ""
 
 
-def preset_facts(tool: str, declared: frozenset[str] | None, use: str, enabled: Collection[str]) -> dict[str, Any]:
-    """`declared` names the tool's arguments, if its descriptor is known."""
+def preset_facts(
+    tool: str, declared: frozenset[str] | None, use: str, enabled: Collection[str]
+) -> tuple[dict[str, Any], bool]:
+    """The labels, and whether they are sure to be complete. `declared` names the tool's arguments, if they're known."""
     if _PROTOCOL.fullmatch(tool):  # The gateway's names for MCP's other requests, which no tool can have.
-        return {"effect": "read"}
+        return {"effect": "read"}, False
+    if declared is None and "claude-code" in enabled and (tool in _CLAUDE_CODE or tool.startswith("harness-gate/")):
+        return _CLAUDE_CODE.get(tool, {"effect": "read"}), True
     name, facts = tool.rpartition("/")[2], dict[str, Any]()
-    for preset in (PRESETS[each][name] for each in enabled if name in PRESETS[each]):
+    for preset in (PRESETS[each][name] for each in enabled if name in PRESETS.get(each, ())):
         preset = _VIEWING if use == "view" and name == "text_editor" else preset
         arguments = preset.arguments.split()
         if declared == frozenset(arguments):
-            return preset.facts
+            return preset.facts, True
         if declared is None or declared.issuperset(arguments[:1]):
             for label, value in preset.facts.items():
                 facts[label] = facts.get(label, []) + value if isinstance(value, list) else value
     facts.pop("effect", None)
-    return facts
+    return facts, False
 
 
 def blind_spot(call: Call) -> str | None:
@@ -117,7 +147,16 @@ def blind_spot(call: Call) -> str | None:
     name = call.tool.rpartition("/")[2]
     if name == "bash_session" and call.arguments.get("action") == "type":
         return "The line can't be analysed: it is typed without being submitted, so a later call can add to it."
+    if name == "PowerShell":
+        return "The line can't be analysed: it is PowerShell."
+    if name in PRESETS["filesystem"] and any(os.path.normpath(text).split(os.sep)[0] == ".." for text in _paths(call)):
+        return "A relative path leaves the server's first folder, so the server may resolve it against another."
     return None
+
+
+def _paths(call: Call) -> list[str]:
+    labels = ("path", "paths", "source", "destination") if "/" in call.tool else ()
+    return [text for label in labels for text in strings(call.arguments.get(label)) if ".." in text]
 
 
 def working_folder(command: Sequence[str], cwd: str | os.PathLike[str] | None = None) -> str | None:
