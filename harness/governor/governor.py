@@ -25,13 +25,15 @@ from harness.evidence.envelope import Verdict
 from harness.evidence.run import NO_PROMPT, Run
 from harness.evidence.store import Chain
 from harness.governor import approvals
-from harness.governor.budgets import Budgets
+from harness.governor.describe import visible
 from harness.governor.halt import Halt
 from harness.governor.pins import Pins
-from harness.governor.records import PENDING, step, write_call
+from harness.governor.records import PENDING, step, without_inline_data, write_call
 from harness.governor.ticket import Approval, Ask, Outcome, Ticket
 from harness.policy import Call, Decision, Descriptor, Finding, Policy
-from harness.values import Json, clip, digest, portable, sha256
+from harness.policy.authoring.check import mismatches
+from harness.policy.budgets import Budgets
+from harness.values import Json, canonical, clip, digest, map_strings, portable, sha256
 
 TEXT_LIMIT = 4000
 _QUOTED_PROMPT_LIMIT = 200
@@ -76,6 +78,10 @@ class Governor:
         """What the model may see of a server's full tool listing. Tools that are held or flagged are recorded."""
         shown = self.pins.offer(server, listed)
         self._record_pins(server, self.pins.findings.get(server, []))
+        if self.policy.source and self.pins.first_report(f"names of {server}"):
+            for problem in mismatches(self.policy.file, {f"{server}/{tool}": each for tool, each in shown.items()}):
+                why = visible(problem.message)
+                diagnostics.warn("policy doesn't fit a server", trace_id=self.run.chain.trace_id, why=why)
         return shown
 
     async def admit(self, call: Call, ask: Ask | None = None, notes: Json | None = None) -> Ticket:
@@ -185,9 +191,11 @@ class Governor:
             self.answered(ticket, True)
         elif ticket.asked_by_host and outcome == "not_run":
             ticket.message = f"Not run, for want of a person's approval under {_why(ticket)}"
-        if text and len(text) > TEXT_LIMIT:
+        # Where the result held no secret, cutting first can't leave a part of one, and saves a second search.
+        quoted = text and self._quote(clip(text, TEXT_LIMIT) if ticket.redactions == [] else text, TEXT_LIMIT)
+        if text and quoted != text:
             ticket.notes = {**ticket.notes, "text_hash": sha256(text.encode(errors="backslashreplace"))}
-        self._close(ticket, outcome, digest(output), text and self._quote(text, TEXT_LIMIT))
+        self._close(ticket, outcome, digest(output), quoted)
         if outcome == "not_run" and ticket.spent_at is not None:
             self._budgets.refund(ticket.call.tool, ticket.spent_at)
 
@@ -232,8 +240,11 @@ class Governor:
         self.record("seal", "Run sealed.", facts={**(facts or {}), "counts": dict(self.counts)})
 
     def _ticket(self, call: Call, findings: Sequence[Finding], notes: Json | None) -> Ticket:
+        data = canonical(portable(call.arguments))
         shown = self.policy.redactor.redact(call.arguments)[0]
-        return Ticket(call, self.policy.facts(call), Decision(findings), shown, digest(call.arguments), notes or {})
+        if b'"data:' in data:
+            shown = map_strings(shown, without_inline_data)
+        return Ticket(call, self.policy.facts(call), Decision(findings), shown, sha256(data), notes or {})
 
     def _record_pins(self, server: str, findings: Sequence[Finding]) -> None:
         if news := [finding for finding in findings if finding not in self._reported]:
@@ -242,7 +253,7 @@ class Governor:
             self.record("pins", reason, verdict="block" if held else "release", findings=news, facts={"server": server})
             self._reported.update(news)
             if self.pins.first_report(reason):
-                diagnostics.warn("tools held or flagged", trace_id=self.run.chain.trace_id, why=reason)
+                diagnostics.warn("tools held or flagged", trace_id=self.run.chain.trace_id, why=visible(reason))
 
     def _check_standing(self, ticket: Ticket) -> None:
         """Bring up to date the findings that change with time: halt and budgets."""
@@ -284,6 +295,7 @@ class Governor:
         if ahead:
             envelope = write_call(self.run, ticket, self.policy.enforcing, PENDING, PENDING, None)
             ticket.release_hash = envelope["integrity"]["current"]
+        self.flow.release(ticket.call, ticket.facts)
         ticket.spent_at = time.time()
         self._budgets.spend(ticket.call.tool, ticket.spent_at)
         self._open[ticket] = None
@@ -318,7 +330,7 @@ class Governor:
 
     def _quote(self, text: str, limit: int) -> str:
         # Secrets go before the cut, which could leave a part that no pattern knows.
-        return clip(portable(self.policy.redactor.redact(text)[0]), limit)
+        return clip(portable(without_inline_data(self.policy.redactor.redact(text)[0])), limit)
 
 
 def _why(ticket: Ticket) -> str:

@@ -1,5 +1,7 @@
 """How a ticket is written down."""
 
+import re
+
 from harness.evidence.run import Run
 from harness.governor.ticket import Ticket
 from harness.policy import Finding
@@ -7,8 +9,18 @@ from harness.values import Json, clip, map_strings
 
 _DISPOSITION = {"allow": "admit", "ask": "defer", "deny": "block"}
 _REPEATED_ARGUMENT_LIMIT = 1000
+_DATA_URI = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/=]*)")
 PENDING = "pending"
 """The output hash of a call that hasn't run yet."""
+
+
+def without_inline_data(text: str) -> str:
+    """Inspect may strip a data URI from a log, and an envelope that held one would then fail its hash."""
+    match = _DATA_URI.match(text)
+    if match is None:
+        return text
+    # Whatever isn't base64 is kept, or an agent could hide any text behind this prefix.
+    return f"[inline] {match[1]}[{len(match[2])} characters]{text[match.end() :]}"
 
 
 def step(finding: Finding, enforcing: bool) -> Json:
@@ -62,6 +74,9 @@ def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_h
             "role": "child",
             "parent_envelope_hash": ticket.notes.get("parent"),
         }
+    facts = {**ticket.notes, "call": call.id, "tool": call.tool, "outcome": outcome}
+    if kind != "result" and (call.cwd or call.sandboxed):
+        facts |= {"cwd": call.cwd, "sandboxed": call.sandboxed}
     return run.write(
         kind,
         ticket.message,
@@ -69,6 +84,6 @@ def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_h
         steps=steps,
         action={"tool": call.tool, "arguments": arguments},
         text=text,
-        facts={**ticket.notes, "call": call.id, "tool": call.tool, "outcome": outcome},
+        facts=facts,
         blocks=blocks,
     )

@@ -13,8 +13,9 @@ from typing import Any
 from harness.errors import ConfigError
 from harness.governor.describe import visible
 from harness.governor.pinbook import PinBook, same
+from harness.governor.pins import Pins
 from harness.governor.poison import signs
-from harness.policy import Descriptor
+from harness.policy import Descriptor, Policy
 
 
 @dataclass
@@ -71,6 +72,17 @@ def entries(config: str | None, names: Sequence[str]) -> list[Entry]:
         if not any(_selects(name, entry) for entry in found):
             raise ConfigError(f"No pinned or held tool matches {name!r}. `harness pins` lists them.")
     return [entry for entry in found if not names or any(_selects(name, entry) for name in names)]
+
+
+def pinned_tools(policy: Policy | None = None) -> dict[str, Descriptor]:
+    """The tools known here, by policy name: those of the policy's pins file, else of this folder's server lists."""
+    if policy and policy.file.pins.file:
+        books = [Pins(policy).book]
+    else:
+        here = Path.cwd().resolve()
+        books = [book for book in PinBook.on_disk() if book.subject and book.subject.is_relative_to(here)]
+    servers = [each for book in books for each in book.pinned.items()]
+    return {f"{server}/{tool}": each for server, tools in servers for tool, each in tools.items()}
 
 
 def approvable(selected: Sequence[Entry]) -> list[Entry]:

@@ -61,6 +61,10 @@ class Reader:
     def line(self, place: Place) -> int:
         return self._lines[self._written(place)]
 
+    def find(self, place: Place) -> int | None:
+        """The line of a part that the file may not have."""
+        return self._lines.get(place)
+
     def describe(self, place: Place, message: str) -> str:
         path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
         return f"{self.name}:{self.line(place)}: {path}{': ' if path else ''}{message}"
@@ -158,7 +162,7 @@ class Reader:
 
     def _scalar(self, node: ScalarNode, options: tuple[Any, ...], place: Place) -> Any:
         if Any in options:
-            return _untyped(node)
+            return node.value if node.style else untyped(node.value or "null")
         text, plain = node.value.strip(), not node.style
         if _is_null(node) or not text:
             return self._nothing(node, options, place)
@@ -249,11 +253,9 @@ def _has_comma(text: str) -> bool:
     return "," in text and "{" not in text
 
 
-def _untyped(node: ScalarNode) -> Any:
-    """A value in an example's arguments is what it would be in JSON, or else text."""
-    if node.style:
-        return node.value
+def untyped(text: str) -> Any:
+    """An argument's value is what it would be in JSON, or else text."""
     try:
-        return json.loads(node.value.lower() if node.value in ("True", "False") else node.value or "null")
+        return json.loads(text.lower() if text in ("True", "False") else text)
     except ValueError:
-        return node.value
+        return text

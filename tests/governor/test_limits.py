@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -74,9 +75,9 @@ def test_halt_beats_an_approval_that_was_under_way(governed):
     assert not ticket.released
 
 
-@pytest.mark.parametrize("args", [["trac"], []])
+@pytest.mark.parametrize("args", [["other"], []])
 def test_halting_no_trace_names_the_latest(governed, args):
     governor = governed()
     result = cli("halt", *args)
-    assert result.exit_code == 2 and "The latest: trace" in result.output
+    assert result.exit_code == 2 and re.search("The latest: .?trace", result.output)
     assert attempt(governor, "read").released

@@ -19,7 +19,7 @@ class CompiledRule:
         self.finding = Finding("rules", rule.action, rule.id, rule.reason)
 
 
-def check_rules(call: Call, rules: Sequence[CompiledRule], tainted: bool = True) -> Iterator[Finding]:
+def check_rules(call: Call, rules: Sequence[CompiledRule], tainted: bool) -> Iterator[Finding]:
     """A finding for each rule that matches. A condition that can't be evaluated denies."""
     for compiled in rules:
         try:

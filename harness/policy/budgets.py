@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from harness.policy import Finding
+from harness.policy.call import Finding
 from harness.policy.models import Limit
 
 _PASSED = Finding("limits")

@@ -1,0 +1,123 @@
+"""The least policy that admits some runs.
+
+Theory of operation. A draft lists the tools, argument values, files, hosts, commands and counts that the runs used. It
+is then loaded and replayed like any policy. If it refuses something, as when a shell line can't be analysed, each
+concession is tried in turn and kept only if it removes a refusal. The file's header names those that were kept.
+"""
+
+import glob
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import yaml
+
+from harness.errors import ConfigError
+from harness.policy.authoring.observed import condition, guess_labels, scopes
+from harness.policy.authoring.rehearsal import Recording, rehearse
+from harness.policy.authoring.replay import counted
+from harness.policy.call import Call, Finding
+from harness.policy.engine import Policy
+from harness.policy.models import PolicyFile, Protection
+from harness.policy.reader import Reader
+from harness.values import Json, portable
+
+_CONCESSIONS = {
+    "commands": "Some shell lines can't be analysed, so there is no list of commands.",
+    "paths": "Some paths are only known at run time, or can't be written here, so there is no list of paths.",
+    "hosts": "Some hosts are only known at run time, or are ambiguous, so there is no list of hosts.",
+    **{name: f"The runs broke the protection `{name}`, so it is off. Find out why." for name in get_args(Protection)},
+    "conditions": "Some argument values can't be written here, so the rules have no conditions.",
+    "labels": "Some arguments aren't what their names suggest, so none is labelled.",
+    "presets": "Some arguments aren't what the presets say, so those are off.",
+}
+_COMMENTS = {
+    "tools": "Guessed from the arguments' names. Add `effect`, `output` and `targets`, which logs can't show.",
+    "paths": "$CWD is the folder that the tool works in. A folder stands for all that is in it.",
+    "limits": "The most that any one run made.",
+}
+
+
+def learn(recordings: Sequence[Recording]) -> str:
+    """The policy as YAML. Calls that were refused at the time are no part of it."""
+    ran = [replace(each, steps=[s for s in each.steps if isinstance(s, str) or s.ran]) for each in recordings]
+    if not any(each.calls for each in ran):
+        raise ConfigError("No tool call ran in these runs, so there is nothing to learn from.")
+    conceded: list[str] = []
+    text = _draft(ran, conceded)
+    refusals = _refusals(text, ran)
+    # A later concession can be what lets an earlier one help.
+    for concession in [*_CONCESSIONS, *_CONCESSIONS]:
+        if refusals and concession not in conceded:
+            looser = _draft(ran, [*conceded, concession])
+            if len(left := _refusals(looser, ran)) < len(refusals):
+                conceded, text, refusals = [*conceded, concession], looser, left
+    if refusals:
+        raise ConfigError(f"No policy admits these runs. Rule '{refusals[0].rule}' refuses: {refusals[0].reason}")
+    return text
+
+
+def _refusals(text: str, recordings: Sequence[Recording]) -> list[Finding]:
+    policy = Policy(Reader("the learned policy").read(text.encode()))
+    decisions = (decision for recording in recordings for _, decision in rehearse(policy, recording))
+    return [finding for decision in decisions for finding in decision.findings if finding.action != "allow"]
+
+
+def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
+    calls: dict[str, list[Call]] = {}
+    globs: dict[str, list[str]] = {}
+    most = Counter[str]()
+    for recording in recordings:
+        most |= Counter(past.call.tool for past in recording.calls)
+        for past in recording.calls:
+            calls.setdefault(past.call.tool, []).append(past.call)
+            name = glob.escape(portable(past.call.tool))
+            globs[past.call.tool] = [name, f"*/{name}"] if past.unqualified else [name]
+    tools = sorted(calls)
+    content: Json = {"version": 1, "default": "deny"}
+    content["disable"] = [name for name in conceded if name in get_args(Protection)]
+    content |= {"presets": []} if "presets" in conceded else {}
+    bare = Policy(PolicyFile.model_validate(content))
+    labels = {} if "labels" in conceded else {tool: guess_labels(bare, calls[tool]) for tool in tools}
+    content["tools"] = {name: labels[tool] for tool in tools if labels.get(tool) for name in globs[tool]}
+    labelled = Policy(PolicyFile.model_validate(content))
+    found = scopes(labelled, [call for tool in tools for call in calls[tool]])
+    content |= {name: scope for name, scope in found.items() if name not in conceded}
+    content["limits"] = [{"tool": globs[tool], "calls": most[tool]} for tool in tools]
+    content["rules"] = []
+    for tool in tools:
+        when = "" if "conditions" in conceded else condition(labelled, calls[tool], set(found) - set(conceded))
+        rule = {"id": portable(tool), "tool": globs[tool], **({"when": when} if when else {}), "action": "allow"}
+        content["rules"].append(rule)
+    size = f"{counted(sum(map(len, calls.values())), 'call')} in {counted(len(recordings), 'run')}"
+    header = [f"Learned from {size}. It admits whatever they did, good or bad: read it before you use it."]
+    return "\n".join(_sections(content, header + [_CONCESSIONS[name] for name in conceded]))
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
+        short = len(str(sequence)) < 90 and all(isinstance(item, str) for item in sequence)
+        return super().represent_sequence(tag, sequence, short)
+
+
+def _sections(content: Json, header: Sequence[str]) -> Iterator[str]:
+    def dump(part: Json) -> str:
+        return yaml.dump(part, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+    head = {key: content.pop(key) for key in ("version", "default", "disable", "presets") if key in content}
+    comment = "".join(f"# {line}\n" for each in header for line in textwrap.wrap(each, 118))
+    yield comment + dump({key: value for key, value in head.items() if value or key == "presets"})
+    for key, value in content.items():
+        if value:
+            yield (f"# {_COMMENTS[key]}\n" if key in _COMMENTS else "") + dump({key: value})
