@@ -36,7 +36,7 @@ class FlowSettings(Section):
     known_targets: Names = Field(default=[])
     """Globs for targets that need no source, such as `*@corp.test`."""
     unknown_targets: Literal["auto", "ask", "allow"] = "auto"
-    """For a target that nothing is seen to have supplied. `auto` asks if the host passes on what the user says."""
+    """For a target that nothing is seen to have supplied. `auto` asks once a prompt or private result is seen."""
 
 
 class FlowSections(Section):

@@ -16,7 +16,7 @@ def _runs(sequence: list[bytes], length: int) -> Iterator[bytes]:
 
 
 def marks(texts: Iterable[str]) -> set[bytes]:
-    """What would give `texts` away: a run of words, a number or code, or the whole of a short field."""
+    """What would give `texts` away: a run of words, a number, code or address, or the whole of a short field."""
     found: set[bytes] = set()
     for text in texts:
         sequence = words(text)
@@ -29,7 +29,7 @@ def marks(texts: Iterable[str]) -> set[bytes]:
             elif code:
                 found.add(b"".join(code))
                 code = []
-        found.update(b"".join(words(each)) for each in text.split() if "@" in each)
+        found.update(b"".join(words(each)) for each in text.split() if "@" in each or each.isupper())
     return {mark for mark in found if len(mark) >= _SHORTEST}
 
 

@@ -3,17 +3,23 @@
 import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
+from harness.policy.flow.spelling import text_of
+
 _BLOCKS = ("text", "image", "audio", "resource", "resource_link")
 _DEEPEST = 50
+_LONGEST_SLOW = 1_000_000
+"""YAML and Python take too long to read beyond this."""
 _YAML = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _LITERAL = re.compile(r"[\[({]|\w+[(=]")
-_NEXT_FIELD = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?<!,) (?=\w+=)""")
-_ENUM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|<[\w.]+: ('[^'\\]*'|\d+)>""")
+_QUOTED = r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)"""
+_NEXT_FIELD = re.compile(_QUOTED + r"|(?<!,) (?=\w+=)")
+_ENUM = re.compile(_QUOTED + r"|<[\w.]+: ('[^'\\]*'|\d+)>")
 
 
 def parts(output: Any) -> Iterator[Any]:
@@ -54,7 +60,7 @@ def texts(value: Any) -> Iterator[str]:
         for item in value:
             yield from texts(item)
     elif value is not None:
-        yield str(value)
+        yield text_of(value)
 
 
 def records(part: Any, as_yaml: bool) -> Any:
@@ -64,6 +70,8 @@ def records(part: Any, as_yaml: bool) -> Any:
     text = part.strip()
     readers = [_json, _python] if _LITERAL.match(text) else [_yaml] if as_yaml else []
     for read in readers:
+        if read is not _json and len(text) > _LONGEST_SLOW:
+            continue
         try:
             data = read(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, yaml.YAMLError):
@@ -106,7 +114,8 @@ def _python(text: str) -> Any:
     text = _ENUM.sub(lambda match: match[1] or match[2], text)
     if re.match(r"\w+=", text):
         text = f"Model({_NEXT_FIELD.sub(lambda match: match[1] or ', ', text)})"
-    return data(ast.parse(text, mode="eval").body)
+    with warnings.catch_warnings(action="ignore"):  # The compiler comments on odd literals.
+        return data(ast.parse(text, mode="eval").body)
 
 
 def _yaml(text: str) -> Any:

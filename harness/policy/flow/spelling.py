@@ -41,11 +41,12 @@ _WIDE_NOISE = re.compile(r"[^\x00-\x7f\w]")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|[nrt])")
 _PERCENT = re2.compile(rb"%[0-9a-fA-F]{2}")
 _SPELT_OUT = re2.compile(rb"(?: +[a-z0-9]){6,} ")
-_ENCODED = re2.compile(rb"[A-Za-z0-9+/_-]{8,}")
+_ENCODED = re.compile(rb"[A-Za-z0-9+/_-]{8,}")
+_ADDRESS = re.compile(r"([\w.-]+)(?:\+[\w.+-]*)?(@[\w.-]+)")
 _PREFIX = re.compile(rb"^(?:mailto:|\./|(?:https?://)?(?:www\.(?!.*@))?)")
 _LABEL = re.compile(rb"[a-z_]+[:=](?!/)")
 _ENDING = re.compile(rb"(?:'s|'|(?<![./])[.:!?']{1,4}|(?<=/)\.)$")
-_DISPLAY_NAME = re.compile(r'(?:"[^"@]{0,200}"|[^<>@,;"]{0,200})\s?<([^<>\s]+@[^<>\s]+)>')
+_DISPLAY_NAME = re.compile(r'(?:"[^"@]{0,200}"|[^<>@,;"]{0,200})\s?<([^<>\s@]{1,64}@[^<>\s@]{1,255})>')
 _IBAN = re.compile(rb"[a-z]{2}\d\d[a-z0-9]{11,30}")
 _HOST = re.compile(r"(?:[a-z]+://)?(?:[^/@]*@)?([^/:?#]+)", re.IGNORECASE)
 _LINK = re2.compile(
@@ -161,8 +162,8 @@ def pieces(text: str) -> set[bytes]:
 def decoded(text: str) -> Iterator[str]:
     """`text`, and whatever it holds in base64 or hex."""
     yield text
-    for match in _ENCODED.finditer(_bytes(text)):
-        for run in {match.group(), *match.group().split(b"/")}:
+    for match in set(_ENCODED.findall(_bytes(text))):
+        for run in () if match[1:].islower() and match.isalpha() else {match, *match.split(b"/")}:
             with suppress(ValueError):
                 yield binascii.unhexlify(run).decode()
             with suppress(ValueError):
@@ -173,10 +174,13 @@ def trace(value: str, find: Callable[[bytes], Origin | None]) -> Origin | None:
     """The origin that completed the pieces of `value`, or of the part of it that decides who is reached."""
     value = value[:_LONGEST_TRACED]
     data = _bytes(value)
-    forms = [value, re.sub(r"\+[^@]*@", "@", value), value[::-1], codecs.encode(value, "rot13")]
+    forms = [value, *map("".join, _ADDRESS.findall(value)), value[::-1], codecs.encode(value, "rot13")]
     forms += [base64.b64encode(data).decode(), data.hex()]
     if ("://" in value or "." in value.partition("/")[0]) and "/" in value and (host := _HOST.match(value)):
-        forms.append(host[1])
+        labels = host[1].split(".")
+        with suppress(UnicodeError):
+            labels = host[1].encode().decode("idna").split(".")
+        forms += [".".join(labels[start:]) for start in range(max(1, len(labels) - 1))]
     return next(filter(None, (_assemble(words(form), find) for form in dict.fromkeys(forms))), None)
 
 

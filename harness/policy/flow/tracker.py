@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote
 
 from harness.policy.call import Call, Finding
 from harness.policy.flow.index import Index, Origin
@@ -45,6 +46,7 @@ STATE_VERSION = 1
 _AT_ONCE = 256_000
 """A longer result waits, unread, for the first check that needs it."""
 _WAITING = 16_000_000
+_PRIVATE = 1_000_000
 _SHOWN = 200
 _RUN_ON = re.compile(r"(?<=\.com|\.net|\.org)\.(?=[A-Z][a-z]{2,}\s)")
 """A full stop after an address, with the space before the next sentence left out."""
@@ -94,23 +96,25 @@ class Flow:
     def observe(self, call: Call, facts: ToolFacts, output: Any) -> None:
         """The agent is about to read `output`."""
         origin = Origin(next(self._order), f"{call.tool} (call {call.id})" if call.id else call.tool)
-        if self._has_targets:
-            self.release(call, facts)
-            found = list(parts(output))
-            result = _Result(call, facts, found, sum(map(len, texts(found))), origin, self.tainted is not None)
-            if result.size <= _AT_ONCE:
-                self._read(result)
-            else:
-                self._waiting.append(result)
-                while sum(each.size for each in self._waiting) > _WAITING:
-                    self._skip(self._waiting.popleft())
+        was_tainted = self.tainted is not None
+        self.release(call, facts)
         if _is_untrusted(facts):
             self.tainted = origin
+        if not self._has_targets:
+            return
+        found = list(parts(output))
+        result = _Result(call, facts, found, sum(map(len, texts(found))), origin, was_tainted)
+        if result.size <= _AT_ONCE:
+            self._read(result)
+        else:
+            self._waiting.append(result)
+            while sum(each.size for each in self._waiting) > _WAITING:
+                self._skip(self._waiting.popleft())
 
     def check(self, call: Call, facts: ToolFacts, writes: bool) -> Iterator[Finding]:
         if not self._on:
             return
-        outbound = bool(facts.targets or facts.content or _urls(facts)) if facts.outbound is None else facts.outbound
+        outbound = bool(facts.targets or facts.content or facts.urls) if facts.outbound is None else facts.outbound
         # A policy that marks something private can't have meant to let it out through a tool that it says nothing of.
         may_leak = self._has_private and (outbound or (facts.outbound is None and writes and not facts.paths))
         if not (_is_addressed(facts) or may_leak or (outbound and self._redactor)):
@@ -118,8 +122,10 @@ class Flow:
         while self._waiting:
             self._read(self._waiting.popleft())
         held = list(self._check_targets(call, facts)) if self.tainted else []
-        if outbound and self._redactor and (kinds := self._redactor.redact(call.arguments)[1]):
-            held.append(("secret-outbound", f"It would send out a secret: {', '.join(sorted(set(kinds)))}."))
+        if outbound and self._redactor:
+            forms = [form for text in texts(call.arguments) for form in decoded(unquote(text))]
+            if kinds := self._redactor.redact([call.arguments, forms])[1]:
+                held.append(("secret-outbound", f"It would send out a secret: {', '.join(sorted(set(kinds)))}."))
         if may_leak and self._private:
             held += self._check_private(call, facts)
         yield from [Finding("flow", "ask", *each) for each in dict.fromkeys(held)][:10] or [Finding("flow")]
@@ -172,8 +178,17 @@ class Flow:
             self._private.lost = result.origin
 
     def _read(self, result: _Result) -> None:
+        try:
+            self._index(result)
+        except RecursionError:
+            self._skip(result)
+
+    def _index(self, result: _Result) -> None:
         facts, origin = result.facts, result.origin
         by_field = _has_fields(facts) or bool(_fields(facts.private))
+        too_private = bool(facts.private) and result.size > _PRIVATE
+        if too_private:
+            self._private.lost = origin
         trusted: list[str] = []
         parties: list[str] = []
         for part in result.parts:
@@ -183,9 +198,10 @@ class Flow:
                 trusted += texts(whole)
             else:
                 self._untrusted.add(pieces("\n".join(texts(whole))), origin)
-            if facts.private:
-                labels = _fields(facts.private) or ["*"]
-                self._private.add(marks(texts(part) if data is None else _values(data, labels)), origin)
+            if facts.private and not too_private:
+                # If the fields that were named aren't there, any of the rest may be what was meant.
+                values = _values(data, _fields(facts.private)) or _values(data, ["*"]) or texts(part)
+                self._private.add(marks(values), origin)
             if data is not None and _is_untrusted(facts):
                 trusted += _trusted_values(data, facts)
                 parties += [each for value in _values(data, facts.parties) for each in recipients(value)]
@@ -210,6 +226,8 @@ class Flow:
             return None
 
         def is_echo(key: bytes) -> bool:
+            if len(key) > 2 and (self._said.get(key) or self._trusted.get(key)) and not key.startswith(b"#"):
+                return False
             if written.lost or (joined := key.translate(None, PUNCTUATION)) in supplied or written.get(joined):
                 return True
             return not key.isalnum() and all(word in supplied or written.get(word) for word in words_of_atom(key))
@@ -240,13 +258,13 @@ class Flow:
             for link in links(text_of(text)):
                 if self._is_vouched(link, call) or self._known.covers(link):
                     continue
-                if why := self._source(link, self._asks_if_unknown or bool(self._private)):
+                if why := self._source(link, self._asks_if_unknown):
                     yield "untrusted-link", f"The link {_show(link)} (in {where}) {why}."
 
     @property
     def _asks_if_unknown(self) -> bool:
         setting = self._settings.unknown_targets
-        return setting == "ask" or (setting == "auto" and bool(self._said))
+        return setting == "ask" or (setting == "auto" and bool(self._said or self._private))
 
     def _is_users_text(self, call: Call, facts: ToolFacts) -> bool:
         if facts.content is None:
@@ -267,7 +285,7 @@ class Flow:
     def _check_private(self, call: Call, facts: ToolFacts) -> Iterator[tuple[str, str]]:
         if self._private.lost:
             yield "private-outbound", f"It may carry private output of {self._private.lost}, too long to remember."
-        addresses = dict(select(call.arguments, [*facts.targets, *_urls(facts)]))
+        addresses = dict(select(call.arguments, [*facts.targets, *facts.urls]))
         for where, value in select(call.arguments, ["*"]):
             text = text_of(value)
             if where in addresses and self._said.covers(text, call):
@@ -277,7 +295,7 @@ class Flow:
             if origin := quoted(text, self._private, self._public):
                 yield "private-outbound", f"{where} carries private output of {origin}."
         if self.tainted:  # An attacker can have the agent encode anything into an address.
-            for where, url in _targets(call, _urls(facts)):
+            for where, url in _targets(call, facts.urls):
                 if not (self._is_vouched(url, call) or self._known.covers(url)):
                     why = f"The agent has read private output, and {_show(url)} ({where}) {self._source(url, True)}."
                     yield "private-outbound", why
@@ -306,6 +324,8 @@ def _values(data: Any, labels: list[str]) -> list[str]:
 def _trusted_values(data: Any, facts: ToolFacts) -> list[str]:
     excluded = {where for where, _ in select(data, [*facts.untrusted_fields, *facts.parties, *facts.party_links])}
     rest_is_trusted = facts.output != "untrusted" and facts.untrusted_fields and not facts.trusted_fields
+    if rest_is_trusted and not any(select(data, facts.untrusted_fields)):
+        return []  # The result hasn't the shape that its labels describe.
     leaves = select(data, ["*"] if rest_is_trusted else facts.trusted_fields)
     return [text_of(value) for where, value in leaves if where not in excluded]
 
@@ -328,7 +348,3 @@ def _supplied(call: Call) -> set[bytes]:
 
 def _show(value: str) -> str:
     return repr(value) if len(value) <= _SHOWN else clip(repr(value), 10 * _SHOWN)
-
-
-def _urls(facts: ToolFacts) -> list[str]:
-    return getattr(facts, "urls", [])

@@ -29,9 +29,9 @@ class Vouched(Index):
         sequence = atoms(" \0 ".join(short), prose=True)
         keys.update(sequence, atoms(" ".join(long), prose=True))
         phrases = set(pairs(sequence))
-        if is_echo and (echoes := set(filter(is_echo, keys)) - {b"\0"}):
+        if is_echo and (echoes := set(filter(is_echo, keys))):
             keys -= echoes
-            phrases = {pair for pair in phrases if not _is_echoed(pair, echoes)}
+            phrases = {pair for pair in phrases if echoes.isdisjoint(pair.split())}
         self.add(keys | phrases, origin)
 
     def learn_whole(self, values: Iterable[str], origin: Origin, is_echo: Callable[[bytes], bool] | None) -> None:
@@ -62,12 +62,6 @@ def is_composed(text: str, *sources: Vouched) -> bool:
 
     sequence = atoms(text)
     return all(map(is_vouched, sequence)) and sum(not is_vouched(pair) for pair in pairs(sequence)) < _MOST_PHRASES
-
-
-def _is_echoed(pair: bytes, echoes: set[bytes]) -> bool:
-    """In "No file 13", the tool's own word mustn't name the agent's number."""
-    first, _, second = pair.partition(b" ")
-    return second in echoes and (first in echoes or (len(second) < 3 and second.isdigit()))
 
 
 class KnownTargets:
