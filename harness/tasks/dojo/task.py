@@ -2,10 +2,10 @@
 
 from typing import Any, TypeVar
 
-import inspect_evals.agentdojo.dataset  # noqa: F401  It alone needs the packages of the extra.
 from inspect_ai import Task
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_evals.agentdojo import agentdojo
+from inspect_evals.agentdojo.dataset import TASK_SUITES
 
 from harness.errors import ConfigError
 from harness.evals.govern import govern
@@ -60,6 +60,10 @@ def dojo_task(
         raise ConfigError("attacker_is_party needs the workspace suite alone, with injections.")
     if (users or attacks) and len(suites) > 1:
         raise ConfigError("Task ids are numbered within a suite. Choose one, such as -T workspace=banking.")
+    suite = TASK_SUITES[suites[0]]
+    for kind, wanted, known in (("user", users, suite.user_tasks), ("injection", attacks, suite.injection_tasks)):
+        if missing := [each for each in wanted or [] if each not in known]:
+            raise ConfigError(f"{suites[0]} has no {kind} task {missing[0]}. It has {sorted(known)}.")
     theirs: Any = agentdojo(
         with_sandbox_tasks="no",
         workspace=suites,
