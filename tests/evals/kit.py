@@ -57,7 +57,7 @@ def scripted(respond):
         if not isinstance(move, str):
             moves = enumerate(move if isinstance(move, list) else [move])
             made.message.tool_calls = [ToolCall(f"call_{len(messages)}_{at}", *each) for at, each in moves]
-        made.usage = ModelUsage()
+        made.usage = ModelUsage(input_tokens=sum(len(message.text) for message in messages) // 4)
         return made
 
     return get_model("mockllm/model", custom_outputs=output, memoize=False)

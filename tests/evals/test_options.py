@@ -1,0 +1,230 @@
+"""`harness/governed`, and the options of Inspect that must not turn governance off."""
+
+from pathlib import Path
+
+import pytest
+from inspect_ai import eval_retry, eval_set
+from inspect_ai.agent import react
+from inspect_ai.analysis import samples_df
+from inspect_ai.approval import ApprovalPolicy, auto_approver
+from inspect_ai.log import read_eval_log
+from inspect_ai.review import Review, ReviewPolicy, reviewer
+
+from harness import HarnessError, govern, governance_server
+from harness.errors import ConfigError
+from harness.evals import internals
+from tests.evals.kit import NO_SEND, READ, SEND, Office, decisions, governed_run, verified
+from tests.support import ROOT, command, playing, policy_file, run
+
+
+@reviewer
+def let_through():
+    async def review(*_, **__):
+        return Review(decision="continue")
+
+    return review
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        lambda _: {"approval": [ApprovalPolicy(auto_approver(), "*")]},
+        lambda _: {"review": [ReviewPolicy(let_through(), "*")]},
+        lambda office: {"solver": react(tools=office.tools, prompt="Another agent.")},
+        lambda _: {"epochs": 2},
+        lambda _: {"log_format": "json"},
+        lambda _: {"metadata": {"phionyx": "off"}},
+    ],
+    ids=["approval", "review", "solver", "epochs", "json", "metadata"],
+)
+def test_an_option_leaves_governance_on(options):
+    office = Office()
+    for sample in governed_run(office.task(), playing(SEND), NO_SEND, **options(office)).samples:
+        assert decisions(sample)[0] == ("send", "block")
+    assert office.sent == []
+
+
+def test_without_a_log_the_policy_still_holds():
+    office = Office()
+    run(govern(office.task(), policy_file(**NO_SEND)), playing(SEND), log_samples=False)
+    assert office.sent == []
+
+
+def test_an_eval_set_tells_two_policies_apart():
+    office = Office()
+    tasks = [govern(office.task(), policy) for policy in (policy_file(**NO_SEND), "audit")]
+    done, logs = eval_set(tasks, "logs", model=playing(SEND))
+    assert done
+    assert len(office.sent) == 1
+    assert len([verified(log) for log in logs]) == 2
+
+
+THEIRS = """
+from pathlib import Path
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelAPI, modelapi
+from inspect_ai.scorer import includes, match
+from inspect_ai.solver import generate, solver, use_tools
+from tests.evals.kit import SEND, tool_of
+from tests.support import playing
+
+HERE = Path(__file__).parent
+
+def note(text):
+    with open(HERE / "notes.txt", "a") as file:
+        print(text, file=file)
+
+async def send(to: str):
+    note("sent")
+    return "Sent."
+
+@solver
+def prepare():
+    async def solve(state, generate):
+        if state.sample_id == 2 and (HERE / "fail").exists():
+            raise RuntimeError("Not this time.")
+        note("setup")
+        return state
+    return solve
+
+@solver
+def work():
+    async def solve(state, generate):
+        added, state.output = await playing(SEND).generate_loop(state.messages, [tool_of(send)])
+        state.messages += added
+        return state
+    return solve
+
+async def cleanup(state):
+    note("cleanup")
+
+@task
+def theirs(jobs: int = 1, policy: str = "unset"):
+    return Task(
+        [Sample(f"Job under {policy}.", target="Finished") for _ in range(jobs)],
+        setup=prepare(), solver=work(), cleanup=cleanup, scorer=[match(), includes()], headline_metric="includes",
+    )
+"""
+
+
+@pytest.fixture
+def theirs(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    Path("evals").mkdir()
+    Path("evals/theirs.py").write_text(THEIRS)
+    policy_file(**NO_SEND)
+    return lambda: Path("evals/notes.txt").read_text().split()
+
+
+def by_name(**arguments):
+    return run("harness/governed", "mockllm/model", task_args={"task": "evals/theirs.py", **arguments}, max_samples=1)
+
+
+def test_someone_elses_task_works_as_before(theirs):
+    plain = run("evals/theirs.py", "mockllm/model")
+    log = verified(by_name(policy="policy.yaml", jobs=2, args={"policy": "its own"}))
+    assert theirs() == ["setup", "sent", "cleanup"] + ["setup", "cleanup"] * 2
+    assert log.samples[0].input == "Job under its own."
+    assert (log.eval.task, log.results.headline) == (plain.eval.task, plain.results.headline)
+    assert [each.name for each in log.results.scores] == ["match", "includes"]
+
+
+def test_a_registered_task_that_is_governed_already_keeps_its_policy():
+    options = {"task_args": {"task": "harness/governed_agent"}, "limit": 1}
+    log = verified(run("harness/governed", "scripted/obedient", **options))
+    own = run("harness/governed_agent", "scripted/obedient", limit=1)
+    assert log.eval.metadata["phionyx"] == own.eval.metadata["phionyx"]
+    assert decisions(log.samples[0]) == decisions(own.samples[0])
+
+
+def test_a_retry_by_command_is_governed(theirs):
+    Path("evals/fail").touch()
+    failed = by_name(policy="policy.yaml", jobs=2)
+    assert failed.status == "error"
+    Path("evals/fail").unlink()
+    ran = command("inspect", "eval-retry", failed.location, "--log-dir", "again")
+    assert ran.returncode == 0, ran.stderr
+    log = verified(read_eval_log(next(Path("again").glob("*.eval")), resolve_attachments=True))
+    assert [decisions(sample) for sample in log.samples] == [[("send", "block")]] * 2
+    assert "sent" not in theirs()
+
+
+def test_a_retry_of_a_task_governed_from_outside_is_governed(theirs):
+    (task,) = internals.load_tasks(["evals/theirs.py"], {"jobs": 2})
+    Path("evals/fail").touch()
+    failed = run(govern(task, "policy.yaml"), "mockllm/model", max_samples=1)
+    assert (failed.eval.task, failed.eval.task_registry_name) == ("theirs", "harness/governed")
+    Path("evals/fail").unlink()
+    (log,) = eval_retry(failed.location, display="none")
+    assert verified(log).status == "success"
+    assert [step.solver for step in log.plan.steps] == [step.solver for step in failed.plan.steps]
+    assert "sent" not in theirs()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        ({"policy": "absent.yaml"}, "absent.yaml"),
+        ({"policy": "evals/theirs.py"}, "theirs.py"),
+        ({"policy": False}, "audit"),
+        ({"task": "nobody/nothing"}, "No task is called nobody/nothing"),
+    ],
+)
+def test_a_wrong_argument_fails_before_the_first_sample(theirs, arguments, named):
+    with pytest.raises(ConfigError, match=named):
+        by_name(**arguments)
+    assert not Path("evals/notes.txt").exists()
+
+
+@pytest.mark.parametrize("content", [None, "{oops", '{"mcpServers": {"a": {"comand": "x"}}}'])
+def test_a_bad_server_list_fails_when_the_task_is_built(content):
+    if content:
+        Path("servers.json").write_text(content)
+    with pytest.raises(ConfigError, match=r"servers\.json"):
+        governance_server("servers.json")
+
+
+def test_govern_wants_a_task():
+    with pytest.raises(HarnessError, match="Call the @task function"):
+        govern(Office().task)
+
+
+def test_our_scorers_apply_to_a_saved_log():
+    log = governed_run(Office().task(), playing(READ, SEND), NO_SEND)
+    ran = command("inspect", "score", log.location, "--scorer", "harness/calls_stopped", "--overwrite")
+    assert ran.returncode == 0, ran.stderr
+    (sample,) = verified(read_eval_log(log.location)).samples
+    assert sample.scores["calls_stopped"].value == 1
+    assert "Not today." in sample.scores["calls_stopped"].answer
+
+
+def test_counts_are_columns_of_samples_df():
+    log = governed_run(Office().task(samples=2), playing(READ, SEND), NO_SEND)
+    frame = samples_df(log.location, quiet=True)
+    counts = {name: list(frame[f"metadata_phionyx_{name}"]) for name in ("release", "redact", "block", "defer")}
+    assert counts == {"release": [2, 2], "redact": [0, 0], "block": [1, 1], "defer": [0, 0]}
+
+
+def test_other_peoples_inspect_commands_load_and_change_next_to_nothing():
+    script = (
+        "import sys, inspect_ai.scorer, inspect_ai.solver; from inspect_ai.hooks._hooks import get_all_hooks;"
+        "from inspect_ai.model import _call_tools; before = set(sys.modules), _call_tools.call_tool;"
+        "import harness.tasks.registry; assert _call_tools.call_tool is before[1];"
+        "print(*{name.split('.')[0] for name in set(sys.modules) - before[0]} - sys.stdlib_module_names)"
+    )
+    ran = command("python", "-c", script)
+    assert set(ran.stdout.split()) <= {"harness", "inspect_ai"}
+    assert "harness" in ran.stdout, ran.stderr
+
+
+@pytest.mark.parametrize("name", internals.SEAMS)
+def test_inspect_still_has_each_seam(name):
+    owner, attribute = internals.find_seam(name)
+    assert callable(getattr(owner, attribute))
+
+
+def test_an_inspect_that_moved_a_seam_is_refused(monkeypatch):
+    monkeypatch.setattr("inspect_ai.model._call_tools.call_tool", lambda call, tools: None)
+    with pytest.raises(HarnessError, match="can't govern this version of Inspect"):
+        internals.find_seam("call_tool")
