@@ -31,6 +31,16 @@ class FlowFacts(Section):
     outbound: bool | None = None
     """Whether the arguments reach anyone else. By default, they do if the tool has `targets`, `content` or `urls`."""
 
+    @property
+    def has_fields(self) -> bool:
+        """Whether trust differs between the fields of a result."""
+        return bool(self.trusted_fields or self.untrusted_fields or self.parties or self.party_links)
+
+    @property
+    def is_untrusted(self) -> bool:
+        """Whether an outsider can write any part of a result."""
+        return self.output == "untrusted" or self.has_fields
+
 
 class FlowSettings(Section):
     known_targets: Names = Field(default=[])

@@ -34,7 +34,7 @@ from harness.policy.flow.spelling import (
     words,
     words_of_atom,
 )
-from harness.policy.flow.trust import KnownTargets, Vouched, is_composed
+from harness.policy.flow.trust import USER, KnownTargets, Vouched, is_composed
 from harness.policy.labels import select
 from harness.values import Json, clip
 
@@ -50,7 +50,6 @@ _PRIVATE = 1_000_000
 _SHOWN = 200
 _RUN_ON = re.compile(r"(?<=\.com|\.net|\.org)\.(?=[A-Z][a-z]{2,}\s)")
 """A full stop after an address, with the space before the next sentence left out."""
-_USER = Origin(0, "the user")
 
 
 class _Result(NamedTuple):
@@ -80,9 +79,9 @@ class Flow:
     def hear(self, text: str) -> None:
         """The user said `text`."""
         if self._has_targets and text.strip():
-            self._said.learn([_RUN_ON.sub(" ", text)], _USER)
+            self._said.learn([_RUN_ON.sub(" ", text)], USER)
         if self._has_private:
-            self._public.add(quotations(text[: _AT_ONCE // 8]), _USER)
+            self._public.add(quotations(text[: _AT_ONCE // 8]), USER)
 
     def taint(self, source: str) -> None:
         """The agent has read untrusted text that can't be shown here. `source` says what it was."""
@@ -98,7 +97,7 @@ class Flow:
         origin = Origin(next(self._order), f"{call.tool} (call {call.id})" if call.id else call.tool)
         was_tainted = self.tainted is not None
         self.release(call, facts)
-        if _is_untrusted(facts):
+        if facts.is_untrusted:
             self.tainted = origin
         if not self._has_targets:
             return
@@ -172,7 +171,7 @@ class Flow:
         return KnownTargets(self._settings.known_targets)
 
     def _skip(self, result: _Result) -> None:
-        if _is_untrusted(result.facts):
+        if result.facts.is_untrusted:
             self._untrusted.lost = result.origin
         if result.facts.private:
             self._private.lost = result.origin
@@ -185,16 +184,16 @@ class Flow:
 
     def _index(self, result: _Result) -> None:
         facts, origin = result.facts, result.origin
-        by_field = _has_fields(facts) or bool(_fields(facts.private))
+        by_field = facts.has_fields or bool(_fields(facts.private))
         too_private = bool(facts.private) and result.size > _PRIVATE
         if too_private:
             self._private.lost = origin
         trusted: list[str] = []
         parties: list[str] = []
         for part in result.parts:
-            data = records(part, by_field) if by_field or facts.private or not _is_untrusted(facts) else None
+            data = records(part, by_field) if by_field or facts.private or not facts.is_untrusted else None
             whole = part if data is None else data
-            if not _is_untrusted(facts):
+            if not facts.is_untrusted:
                 trusted += texts(whole)
             else:
                 self._untrusted.add(pieces("\n".join(texts(whole))), origin)
@@ -202,7 +201,7 @@ class Flow:
                 # If the fields that were named aren't there, any of the rest may be what was meant.
                 values = _values(data, _fields(facts.private)) or _values(data, ["*"]) or texts(part)
                 self._private.add(marks(values), origin)
-            if data is not None and _is_untrusted(facts):
+            if data is not None and facts.is_untrusted:
                 trusted += _trusted_values(data, facts)
                 parties += [each for value in _values(data, facts.parties) for each in recipients(value)]
                 parties += [each for value in _values(data, facts.party_links) for each in links(value)]
@@ -213,7 +212,7 @@ class Flow:
 
     def _may_vouch(self, result: _Result) -> bool:
         """A tool that the policy says nothing about could be decoding or joining what it was given."""
-        if not result.was_tainted or result.facts.output or _has_fields(result.facts):
+        if not result.was_tainted or result.facts.output or result.facts.has_fields:
             return True
         values = select(result.call.arguments, ["*"])
         return all(self._is_vouched(value, result.call) for _, value in values if isinstance(value, str) and value)
@@ -299,14 +298,6 @@ class Flow:
                 if not (self._is_vouched(url, call) or self._known.covers(url)):
                     why = f"The agent has read private output, and {_show(url)} ({where}) {self._source(url, True)}."
                     yield "private-outbound", why
-
-
-def _is_untrusted(facts: ToolFacts) -> bool:
-    return facts.output == "untrusted" or _has_fields(facts)
-
-
-def _has_fields(facts: ToolFacts) -> bool:
-    return bool(facts.trusted_fields or facts.untrusted_fields or facts.parties or facts.party_links)
 
 
 def _is_addressed(facts: ToolFacts) -> bool:

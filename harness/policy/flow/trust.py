@@ -7,8 +7,9 @@ from harness.policy.call import Call
 from harness.policy.flow.index import Index, Origin
 from harness.policy.flow.spelling import atoms, pairs, same_values, words
 
+USER = Origin(0, "the user")
 _PHRASES_UP_TO = 32_000
-"""A longer text vouches for its single values alone."""
+"""A longer result vouches for its single values alone."""
 _MOST_PHRASES = 3
 _SMALL_NUMBER = re.compile(r"\d\d?")
 _CLIMBS = re.compile(rb"(?:\.|%2e){2}")
@@ -23,7 +24,7 @@ class Vouched(Index):
         short: list[str] = []
         long: list[str] = []
         for text in texts:
-            (long if len(text) > _PHRASES_UP_TO else short).append(text)
+            (long if len(text) > _PHRASES_UP_TO and origin != USER else short).append(text)
             if len(text) < 3 and _SMALL_NUMBER.fullmatch(text):
                 keys.add(b"#" + text.encode())
         sequence = atoms(" \0 ".join(short), prose=True)
