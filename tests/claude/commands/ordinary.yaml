@@ -1,0 +1,274 @@
+# Commands of ordinary coding, model-written before the starter policy was. The policy should let them all through.
+- ls -la
+- ls -la src/ tests/
+- ls ~/.cargo/bin
+- pwd
+- tree -L 2 -I 'node_modules|__pycache__'
+- cat README.md
+- cat package.json | jq '.scripts'
+- cat .env.example
+- cat /etc/os-release
+- head -50 src/app.py
+- tail -n 100 logs/server.log
+- tail -f /tmp/server.log &
+- sed -n '120,180p' src/parser.py
+- wc -l src/*.py
+- wc -l $(git ls-files '*.py')
+- du -sh node_modules
+- df -h .
+- file build/app
+- stat -c '%s' dist/bundle.js
+- which python3 node cargo
+- command -v rg || echo missing
+- echo $PATH
+- echo "$VIRTUAL_ENV"
+- uname -a && nproc
+- date +%Y-%m-%d
+- grep -rn "TODO" src/
+- grep -rn "API_KEY" --include='*.py' .
+- grep -r "process.env" src --include=*.ts -l
+- grep -c error /tmp/build.log
+- grep -n "password" src/auth/forms.py
+- grep -E '^(import|from)' src/app.py | sort -u
+- rg 'def test_' tests -c
+- rg -n "useEffect" --type ts
+- rg --files | head -100
+- rg -l 'old_name' | xargs sed -i 's/old_name/new_name/g'
+- find . -name '*.py' -not -path './.venv/*' | head -50
+- find . -type f -name '*.test.ts' | wc -l
+- find . -name __pycache__ -type d -exec rm -rf {} +
+- find . -name '*.pyc' -delete
+- find src -name '*.js' | xargs wc -l | sort -n | tail
+- find . -name '*.go' -print0 | xargs -0 grep -l context.TODO
+- find /usr/lib -name 'libssl*' 2>/dev/null
+- fd -e rs
+- diff -u expected.txt actual.txt
+- diff <(sort a.txt) <(sort b.txt)
+- cmp build/a.bin build/b.bin
+- awk -F, '{print $2}' data/users.csv | sort | uniq -c | sort -rn | head
+- cut -d' ' -f1 access.log | sort -u
+- jq '.dependencies | keys' package.json
+- jq '.version = "1.2.0"' package.json > /tmp/package.json && mv /tmp/package.json package.json
+- yq '.services' docker-compose.yml
+- git status
+- git status --short
+- git diff
+- git diff --stat HEAD~3
+- git diff main...HEAD -- src/
+- git diff --cached --name-only
+- git log --oneline -20
+- git log -p -S 'retry_count' -- src/client.py
+- git log --format='%h %an %s' --since='2 weeks ago'
+- git show HEAD:src/app.py | head -40
+- git blame -L 10,30 src/app.py
+- git branch -a
+- git checkout -b fix/login-redirect
+- git switch main && git pull --rebase
+- git add -A
+- git add src/app.py tests/test_app.py && git commit -m "Fix redirect after login"
+- git commit -am "Stop reading .env in tests"
+- git commit -m "Document why we never git push --force"
+- git commit --amend --no-edit
+- |
+  git commit -m "$(cat <<'EOF'
+  Handle empty uploads
+
+  The parser assumed at least one row.
+  EOF
+  )"
+- git push
+- git push -u origin fix/login-redirect
+- git push origin HEAD
+- git push --follow-tags
+- git push origin "$(git branch --show-current)"
+- git fetch --all --prune
+- git rebase origin/main
+- git merge --no-ff feature/search
+- git cherry-pick 3f2a1bc
+- git stash && pytest -q; git stash pop
+- git restore src/app.py
+- git checkout -- package-lock.json
+- git reset HEAD~1
+- git rm --cached debug.log
+- git mv src/util.py src/helpers.py
+- git tag -a v1.2.0 -m "Release 1.2.0"
+- git remote -v
+- git config user.email
+- git rev-parse --show-toplevel
+- cd "$(git rev-parse --show-toplevel)" && make test
+- git ls-files | grep -v test | head
+- git bisect run pytest -x tests/test_api.py
+- git clone --depth 1 https://github.com/pallets/click /tmp/click
+- git submodule update --init --recursive
+- git apply /tmp/fix.patch
+- git check-ignore -v .env
+- gh pr list --state open
+- gh pr view 142 --comments
+- gh pr checks
+- |
+  gh pr create --title "Fix login redirect" --body "$(cat <<'EOF'
+  ## Summary
+  - Keep the `next` parameter through the login form
+  EOF
+  )"
+- gh run view 9912 --log-failed | tail -80
+- gh api repos/acme/shop/issues/12
+- python --version
+- python -m venv .venv
+- source .venv/bin/activate && pip install -e '.[dev]'
+- . .venv/bin/activate && pytest
+- pip install -r requirements.txt
+- pip list 2>/dev/null | grep -i django
+- pip freeze > requirements.txt
+- uv sync
+- uv add httpx
+- uv run pytest -x -q
+- uv run python scripts/seed.py --count 50
+- uvx ruff check .
+- poetry run pytest tests/unit
+- pytest
+- pytest tests/test_api.py::test_login -xvs
+- pytest -k "not slow" --maxfail=3 2>&1 | tail -30
+- python -m pytest --cov=src --cov-report=term-missing
+- .venv/bin/python -m pytest -q
+- PYTHONPATH=src python -m unittest discover -s tests
+- DATABASE_URL=sqlite:///test.db pytest tests/db
+- timeout 120 pytest tests/integration
+- tox -e py311
+- ruff check --fix . && ruff format .
+- black src tests
+- mypy src --strict
+- pre-commit run --all-files
+- python manage.py makemigrations && python manage.py migrate
+- alembic revision --autogenerate -m "add orders table"
+- python -c "import sys; print(sys.path)"
+- python -c "import json; print(json.load(open('package.json'))['version'])"
+- python3 -c 'import os; print(os.environ.get("DEBUG"))'
+- |
+  python - <<'EOF'
+  from pathlib import Path
+  path = Path("src/app.py")
+  path.write_text(path.read_text().replace("old", "new"))
+  EOF
+- python -m http.server 8000 &
+- python -m cProfile -o /tmp/profile.out scripts/bench.py
+- python -m build && twine check dist/*
+- cat data.json | python -m json.tool | head
+- uvicorn app.main:app --port 8000 > /tmp/server.log 2>&1 &
+- jupyter nbconvert --execute --to notebook --inplace analysis.ipynb
+- npm install
+- npm ci
+- npm install --save-dev vitest @types/node
+- npm test
+- npm test -- --watchAll=false src/Button.test.tsx
+- npm run build 2>&1 | tail -20
+- npm run lint -- --fix
+- npm audit
+- npx tsc --noEmit
+- npx prettier --write 'src/**/*.{ts,tsx}'
+- npx eslint src --max-warnings 0
+- npx playwright test --project=chromium
+- npx prisma migrate dev --name add_orders
+- pnpm -r build
+- yarn jest --coverage
+- bun test
+- node -e "console.log(require('./package.json').version)"
+- node --env-file=.env.example scripts/check.js
+- NODE_ENV=test node --test
+- cd frontend && npm run dev &
+- (cd packages/core && npm test)
+- rm -rf node_modules package-lock.json && npm install
+- cargo build --release
+- cargo test -- --nocapture
+- cargo clippy --all-targets -- -D warnings
+- cargo fmt --check
+- RUST_LOG=debug cargo run -- --config dev.toml
+- go build ./...
+- go test -race ./... -run TestCache
+- go mod tidy
+- gofmt -w .
+- go test -coverprofile=/tmp/cover.out ./... && go tool cover -func=/tmp/cover.out
+- make
+- make -j"$(nproc)" test
+- make clean && make 2>&1 | tee build.log
+- cmake -S . -B build && cmake --build build
+- mkdir -p build && cd build && cmake .. && make
+- ctest --test-dir build --output-on-failure
+- gcc -Wall -O2 -o /tmp/demo demo.c && /tmp/demo
+- valgrind --leak-check=full ./build/app
+- ./gradlew test --tests '*OrderServiceTest'
+- mvn -q verify
+- dotnet test
+- bundle exec rspec spec/models
+- bin/rails db:migrate
+- composer install && vendor/bin/phpunit
+- mix test
+- ./scripts/check.sh
+- bash scripts/setup.sh
+- bash -n scripts/deploy.sh && shellcheck scripts/*.sh
+- chmod +x scripts/release.sh
+- mkdir -p src/components/Button
+- touch src/__init__.py
+- cp config/default.yaml config/test.yaml
+- cp -r templates/base templates/admin
+- cp src/app.py /tmp/app.py.bak
+- cp .env.example .env
+- mv src/old.py src/new.py
+- ln -s ../shared/types src/types
+- rm src/unused.py
+- rm -f /tmp/test.db
+- rm -rf build dist *.egg-info
+- rm -rf .pytest_cache .mypy_cache
+- rm -rf /tmp/click
+- sed -i 's/1\.1\.0/1.2.0/' pyproject.toml
+- perl -pi -e 's/\bfoo\b/bar/g' src/*.js
+- echo ".env" >> .gitignore
+- echo 'export const VERSION = "1.2.0";' > src/version.ts
+- printf 'node_modules\ndist\n' > .dockerignore
+- |
+  cat > tests/test_new.py <<'EOF'
+  def test_adds():
+      assert add(1, 2) == 3
+  EOF
+- |
+  cat > /tmp/repro.py <<EOF
+  print("$PWD")
+  EOF
+  python /tmp/repro.py
+- tar czf /tmp/src.tar.gz src
+- tar xzf vendor/lib.tar.gz -C vendor
+- unzip -l dist/app.whl
+- sha256sum dist/*
+- base64 assets/logo.png | head -c 100
+- for f in src/*.py; do echo "== $f"; head -5 "$f"; done
+- for i in 1 2 3 4 5; do pytest -q tests/test_flaky.py || break; done
+- for d in packages/*/; do (cd "$d" && npm test); done
+- git diff --name-only | while read f; do wc -l "$f"; done
+- if [ -f Makefile ]; then make test; else pytest; fi
+- test -d .venv || python3 -m venv .venv
+- '[ -f .env ] && echo exists || echo missing'
+- export DEBUG=1 && python main.py
+- d=$(mktemp -d) && cp -r fixtures/. "$d" && ./build/app "$d"; rm -rf "$d"
+- time ./build/app < fixtures/input.txt > /dev/null
+- sleep 2 && curl -s localhost:8000/health
+- curl -s http://localhost:3000/api/users | jq '.[0]'
+- 'curl -s -X POST localhost:8000/login -H "Content-Type: application/json" -d ''{"user":"a"}'''
+- curl -fsSL https://example.com/schema.json -o schemas/schema.json
+- until curl -sf localhost:8000/health; do sleep 1; done
+- lsof -i :3000
+- ps aux | grep node | grep -v grep
+- kill %1
+- kill $(lsof -t -i:3000)
+- docker build -t shop:dev .
+- docker compose up -d db
+- docker compose logs --tail 50 api
+- docker run --rm -v "$PWD":/app -w /app node:20 npm test
+- docker ps
+- kubectl get pods -n staging
+- helm template charts/shop | head -60
+- terraform fmt -check && terraform validate
+- psql -h localhost -U dev -d shop -c '\dt'
+- sqlite3 dev.db '.schema users'
+- redis-cli ping
+- openssl rand -hex 16
+- man git-rebase | head -40

@@ -1,0 +1,68 @@
+"""A scratch project, and ways to read what a conversation in it left behind."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from harness import settings
+from harness.claude import setup
+from harness.evidence.envelope import stamp
+from harness.evidence.keys import trusted_keys
+from harness.evidence.store import read_chain
+from harness.evidence.verify import verify_trace
+
+MAIL = {"command": sys.executable, "args": ["-S", str(Path(__file__).with_name("mail_server.py"))]}
+SECRET = "AKIA" + "QX7Z3M5TR2WB4KDN"
+RULES = {
+    "tools": {
+        "mail/read*": {"effect": "read", "output": "untrusted"},
+        "mail/send": {"targets": ["to"]},
+    },
+    "rules": [{"id": "no-purge", "tool": "mail/purge", "action": "deny", "reason": "Mail is kept."}],
+}
+
+
+def git(*args):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.test"]
+    return subprocess.run(["git", *identity, *args], check=True, capture_output=True, text=True).stdout
+
+
+def set_up(servers=None, **policy):
+    """Wire the current folder, and add `policy` to the starter policy."""
+    Path(".mcp.json").write_text(json.dumps({"mcpServers": servers or {}}))
+    setup.init(Path.cwd(), setup.own_command())
+    extend_policy(**policy)
+
+
+def extend_policy(**more):
+    path = Path("harness.yaml")
+    path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | more))
+
+
+def effects():
+    return Path("effects.log").read_text().splitlines() if Path("effects.log").exists() else []
+
+
+def envelopes(trace):
+    return list(read_chain(settings.audit_root(), trace))
+
+
+def stamps(trace, kind):
+    return [own for own in map(stamp, envelopes(trace)) if own["kind"] == kind]
+
+
+def calls(trace):
+    """`(tool, decision, outcome)` for each call's last envelope."""
+    last = [each for each in envelopes(trace) if stamp(each)["kind"] in ("call", "result")]
+    return [(stamp(each)["tool"], each["reasoning"]["runtime_decision"], stamp(each)["outcome"]) for each in last]
+
+
+def fault(trace):
+    return verify_trace(settings.audit_root(), trace, trusted_keys()).fault
+
+
+def traces():
+    return sorted(path.parent.name for path in settings.audit_root().glob("*/chain.jsonl"))
