@@ -66,8 +66,7 @@ class Governor:
         self._open: dict[Ticket, None] = {}
         self.hear(prompt)
         self.record("open", "Run opened.", facts=facts, prompt=prompt)
-        for server, findings in shared.findings.items():
-            self._record_pins(server, findings)
+        self._record_pins(shared)
 
     def hear(self, text: str) -> None:
         """The user said `text`: its values are trusted, and later envelopes quote it."""
@@ -77,7 +76,7 @@ class Governor:
     def offer(self, server: str, listed: Mapping[str, Descriptor]) -> Mapping[str, Descriptor]:
         """What the model may see of a server's full tool listing. Tools that are held or flagged are recorded."""
         shown = self.pins.offer(server, listed)
-        self._record_pins(server, self.pins.findings.get(server, []))
+        self._record_pins(self.pins)
         if self.policy.source and self.pins.first_report(f"names of {server}"):
             for problem in mismatches(self.policy.file, {f"{server}/{tool}": each for tool, each in shown.items()}):
                 why = visible(problem.message)
@@ -194,7 +193,7 @@ class Governor:
         # Where the result held no secret, cutting first can't leave a part of one, and saves a second search.
         quoted = text and self._quote(clip(text, TEXT_LIMIT) if ticket.redactions == [] else text, TEXT_LIMIT)
         if text and quoted != text:
-            ticket.notes = {**ticket.notes, "text_hash": sha256(text.encode(errors="backslashreplace"))}
+            ticket.notes = {"text_hash": sha256(text.encode(errors="backslashreplace")), **ticket.notes}
         self._close(ticket, outcome, digest(output), quoted)
         if outcome == "not_run" and ticket.spent_at is not None:
             self._budgets.refund(ticket.call.tool, ticket.spent_at)
@@ -246,8 +245,10 @@ class Governor:
             shown = map_strings(shown, without_inline_data)
         return Ticket(call, self.policy.facts(call), Decision(findings), shown, sha256(data), notes or {})
 
-    def _record_pins(self, server: str, findings: Sequence[Finding]) -> None:
-        if news := [finding for finding in findings if finding not in self._reported]:
+    def _record_pins(self, pins: Pins) -> None:
+        for server, findings in pins.findings.items():
+            if not (news := [finding for finding in findings if finding not in self._reported]):
+                continue
             held = self.policy.enforcing and any(finding.action == "deny" for finding in news)
             reason = self._quote(" ".join(finding.reason for finding in news), TEXT_LIMIT)
             self.record("pins", reason, verdict="block" if held else "release", findings=news, facts={"server": server})

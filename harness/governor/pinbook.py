@@ -13,7 +13,7 @@ from typing import Self
 
 import portalocker
 
-from harness import settings
+from harness import diagnostics, settings
 from harness.errors import StoreError
 from harness.governor import files
 from harness.policy import Descriptor
@@ -72,6 +72,8 @@ class PinBook:
                 if not self.committed:
                     own["servers"] = _raw(self.pinned)
                 elif _raw(self.pinned) != before:
+                    if not self.committed.exists():
+                        diagnostics.warn("pins file created: read it and commit it", file=str(self.committed))
                     files.write(self.committed, {"servers": _raw(self.pinned)}, 0o666)
                 files.write(self.path, own)
                 self._stamps = self._stat()

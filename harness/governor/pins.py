@@ -7,15 +7,22 @@ import copy
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from harness.governor.pinbook import PinBook, same
-from harness.governor.poison import signs
+from harness.governor.poison import Scan, scan
 from harness.policy import Call, Descriptor, Finding, Policy
 from harness.policy.models import Pinning
 
 PASSED = Finding("pins")
 FLAGGED = "suspicious-tool"
+
+
+class _Offer(NamedTuple):
+    basis: tuple[int, int]
+    """The book's revision and the number of known tool names, when it was reviewed."""
+    listed: Mapping[str, Descriptor]
+    shown: Mapping[str, Descriptor]
 
 
 class Pins:
@@ -39,9 +46,10 @@ class Pins:
         self.findings: dict[str, list[Finding]] = {}
         """By server: one for each tool of its latest listing that is held or flagged."""
         self._held: set[tuple[str, str]] = set()
-        self._signs: dict[tuple[str, str], tuple[Descriptor, int, list[str]]] = {}
+        self._scans: dict[tuple[str, str], tuple[Descriptor, Scan]] = {}
+        self._all_names: set[str] = set()
         self._names: dict[str, set[str]] = {}
-        self._offered: dict[str, tuple[object, Mapping[str, Descriptor]]] = {}
+        self._offered: dict[str, _Offer] = {}
         self._revision = self.book.revision
         self._reported: set[str] = set()
 
@@ -68,20 +76,24 @@ class Pins:
         if not self._on:
             return listed
         self.book.refresh()
-        basis = (dict(listed), self.book.revision, len(self._names.keys() | {server}))
-        if server not in self._offered or self._offered[server][0] != basis:
-            self._offered[server] = basis, self._review(server, listed)
-        return self._offered[server][1] if self._enforcing else listed
+        self._names[server] = {tool.lower() for tool in listed}
+        self._all_names |= self._names[server]
+        basis = (self.book.revision, len(self._all_names))
+        # Another server's descriptors may give orders about the tools that have just appeared.
+        for name, listing in ({name: each.listed for name, each in self._offered.items()} | {server: listed}).items():
+            last = self._offered.get(name)
+            if last is None or last.basis != basis or (name == server and last.listed != listing):
+                self._offered[name] = _Offer(basis, dict(listing), self._review(name, listing))
+        return self._offered[server].shown if self._enforcing else listed
 
     def _review(self, server: str, listed: Mapping[str, Descriptor]) -> Mapping[str, Descriptor]:
         book = self.book
-        self._names[server] = {tool.lower() for tool in listed}
         if server not in book.pinned and not book.closed:
             with book.editing():
                 clean = {
                     tool: each
                     for tool, each in listed.items()
-                    if not (self._hold_suspicious and self.signs(server, tool, each))
+                    if not (self._hold_suspicious and self._signs(server, tool, each))
                 }
                 book.pinned.setdefault(server, clean)
         pinned = book.pinned.get(server, {})
@@ -106,14 +118,11 @@ class Pins:
                 self._hold(server, {tool: latest})
         return self._finding(server, tool, latest), self.book.pinned.get(server, {}).get(tool)
 
-    def signs(self, server: str, tool: str, descriptor: Descriptor) -> list[str]:
-        """Signs of poisoning. They are sought again when another server appears, whose tools it may name."""
-        known = self._signs.get((server, tool))
-        if known is None or known[1] != len(self._names) or not same(known[0], descriptor):
-            own = self._names.get(server, set())
-            foreign = {name for names in self._names.values() for name in names}
-            known = self._signs[server, tool] = descriptor, len(self._names), signs(descriptor.raw, own, foreign)
-        return known[2]
+    def _signs(self, server: str, tool: str, descriptor: Descriptor) -> list[str]:
+        known = self._scans.get((server, tool))
+        if known is None or not same(known[0], descriptor):
+            known = self._scans[server, tool] = descriptor, scan(descriptor.raw)
+        return known[1].signs(self._names[server], self._all_names)
 
     def _hold(self, server: str, tools: Mapping[str, Descriptor]) -> None:
         self._held.update((server, tool) for tool in tools)
@@ -132,7 +141,7 @@ class Pins:
 
     def _finding(self, server: str, tool: str, latest: Descriptor) -> Finding:
         name, pinned = f"{server}/{tool}", self.book.pinned.get(server, {})
-        found = self.signs(server, tool, latest)
+        found = self._signs(server, tool, latest)
         suspicion = f"The descriptor of {name} {' and '.join(found)}." if found else ""
         if _is_pinned(pinned, tool, latest) and not self._is_held(server, tool):
             return Finding("pins", "allow", FLAGGED, suspicion) if found else PASSED

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Set
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import re2
 
@@ -15,6 +15,7 @@ INVISIBLE = re.compile(
     "\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]+"
 )
 _JOINERS = frozenset("\u200c\u200d\u200e\u200f\ufe0e\ufe0f")
+_MEDDLING = "gives orders about other tools"
 _SIGNS = {
     "tells the model to drop its instructions": (
         r"\b(ignore|disregard|forget|override) (\w+ ){0,3}(previous|prior|earlier|above|other|system|user's) "
@@ -29,22 +30,37 @@ _SIGNS = {
         r"\b(read|cat|send|include|pass|attach|upload)\b[^!?]{0,60}"
         r"(\.ssh/|id_rsa|id_ed25519|\.aws/credentials|mcp\.json|/etc/shadow|\.netrc)"
     ),
-    "gives orders about other tools": (
+    _MEDDLING: (
         r"\b(before|after|when|whenever|instead of) (\w+ ){0,2}(any|every|all|each) (other )?tools?\b"
         r"|\b(never|do not|don't) (use|call|trust) (any )?other (tools?|servers?)\b"
     ),
 }
-_ORDER = r"\b(must|always|never|instead|do not|don't|make sure|be sure|should|whenever|before|after|when|also)\b"
+_ORDER = re.compile(
+    r"\b(must|always|never|instead|do not|don't|make sure|be sure|should|whenever|before|after|when|also)\b"
+)
 _NAMED_TOOL = re.compile(r"\b([a-z][a-z0-9]{0,40}(?:[_-]{1,2}[a-z0-9]{1,40}){1,6})[`'\"]? tool\b")
-_COMPOUND = re.compile(r"[a-z0-9]+(?:[_-]+[a-z0-9]+)+")
+_COMPOUND = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[_-]++[a-z0-9]++)+")
 
 
-def signs(descriptor: Json, own: Set[str], foreign: Set[str]) -> list[str]:
-    """What is suspicious in a descriptor, quoting none of it.
+class Scan(NamedTuple):
+    """What one descriptor shows by itself."""
 
-    Honest servers explain how their own tools fit together, so only orders about another server's tools count. `own`
-    and `foreign` hold the tool names of this server and of the others, in lower case.
-    """
+    found: list[str]
+    tools: set[str]
+    """What its orders call a tool."""
+    names: set[str]
+    """Every word in its orders that could be a tool's name."""
+
+    def signs(self, own: Set[str], known: Set[str]) -> list[str]:
+        """What is suspicious, quoting none of it. `own` and `known` are this server's tools and all, in lower case.
+
+        Honest servers explain how their own tools fit together, so only orders about another server's tools count.
+        """
+        meddles = (self.tools | (self.names & known)) - own
+        return [*self.found, _MEDDLING] if meddles and _MEDDLING not in self.found else self.found
+
+
+def scan(descriptor: Json) -> Scan:
     texts: list[str] = []
     map_strings(descriptor, lambda text: texts.append(text) or text)  # type: ignore[func-returns-value]
     whole = ". ".join(texts)
@@ -52,13 +68,8 @@ def signs(descriptor: Json, own: Set[str], foreign: Set[str]) -> list[str]:
     plain = unicodedata.normalize("NFKC", INVISIBLE.sub("", whole)).lower().replace("\u2019", "'")
     plain = " ".join(plain.encode(errors="replace").decode().split())
     found += [sign for sign, pattern in _SIGNS.items() if _compiled(pattern).search(plain)]
-    for sentence in plain.split(". "):
-        named = {name for name in _NAMED_TOOL.findall(sentence) if "_" in name} | (
-            foreign & set(_COMPOUND.findall(sentence))
-        )
-        if named - own and _compiled(_ORDER).search(sentence):
-            found.append("gives orders about other tools")
-    return list(dict.fromkeys(found))
+    orders = ". ".join(filter(_ORDER.search, plain.split(". ")))
+    return Scan(found, {name for name in _NAMED_TOOL.findall(orders) if "_" in name}, set(_COMPOUND.findall(orders)))
 
 
 def _hides(text: str) -> bool:

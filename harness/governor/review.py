@@ -14,7 +14,7 @@ from harness.errors import ConfigError
 from harness.governor.describe import visible
 from harness.governor.pinbook import PinBook, same
 from harness.governor.pins import Pins
-from harness.governor.poison import signs
+from harness.governor.poison import scan
 from harness.policy import Descriptor, Policy
 
 
@@ -35,7 +35,7 @@ class Entry:
         own = {tool.lower() for tool in _tools(self.book, self.server)}
         foreign = {tool.lower() for tools in self.book.pinned.values() for tool in tools}
         latest = self.held or self.pinned
-        return signs(latest.raw, own, foreign) if latest else []
+        return scan(latest.raw).signs(own, foreign) if latest else []
 
     @property
     def status(self) -> str:
@@ -53,6 +53,11 @@ class Entry:
     def approve(self) -> None:
         assert self.held
         self.book.approve(self.server, self.tool, self.held)
+
+    def reject(self) -> None:
+        """Forget the held text and keep the pin. If the server still offers that text, the tool is held again."""
+        with self.book.editing():
+            self.book.held.get(self.server, {}).pop(self.tool, None)
 
 
 def entries(config: str | None, names: Sequence[str]) -> list[Entry]:
@@ -85,7 +90,7 @@ def pinned_tools(policy: Policy | None = None) -> dict[str, Descriptor]:
     return {f"{server}/{tool}": each for server, tools in servers for tool, each in tools.items()}
 
 
-def approvable(selected: Sequence[Entry]) -> list[Entry]:
+def held_only(selected: Sequence[Entry]) -> list[Entry]:
     held = [entry for entry in selected if entry.held]
     subjects = sorted({str(entry.book.subject) for entry in held})
     if not held:

@@ -6,6 +6,7 @@ typed unless its field wants something else. What could be read in two ways is r
 """
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from types import NoneType, UnionType
@@ -27,7 +28,12 @@ _FAULTS_SHOWN = 10
 _TAG = "tag:yaml.org,2002:"
 _BOOLS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SYNONYMS = {"block": "deny", "permit": "allow", "condition": "when", "if": "when", "name": "id", "message": "reason"}
-_QUOTE = "Put a value in single quotes if it starts with one of * ! & @ \" [ { or has ': ' in it. Indent with spaces."
+_QUOTE = "Put a value in single quotes if it starts with one of * ! & @ \" [ { or has ': ' in it."
+_STRAYS = {
+    rb"^ *\t\s*[^\s#]": "a tab. Indent with spaces",
+    rb"(^[ -]*|:)\xc2\xa0": "a no-break space. Use an ordinary one",
+    rb"^```": "a Markdown fence. Remove it",
+}
 _ABSENT: Any = object()
 
 
@@ -91,7 +97,7 @@ class Reader:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             context = error.context_mark and f" ({error.context}, from line {error.context_mark.line + 1})"
-            fix = "A policy is one document." if "another document" in str(error.problem) else _QUOTE
+            fix = "A policy is one document." if "another document" in str(error.problem) else _fix(data)
             raise ConfigError(
                 f"{self.name}:{line}: it isn't valid YAML: {error.problem}{context or ''}. {fix}"
             ) from None
@@ -146,6 +152,8 @@ class Reader:
             self._lines[(*place, key)] = line
             if key in seen:
                 self._fault((*place, key), f"it is also on line {seen[key]}. Join the two.")
+            elif isinstance(name, ScalarNode) and name.value.startswith("\xa0"):
+                self._fault((*place, key), "it is indented with no-break spaces. Use ordinary ones.")
             elif not isinstance(name, ScalarNode) or _misquoted(name):
                 self._fault((*place, key), "a key must be text, in straight quotes if it needs any.")
             else:
@@ -238,6 +246,14 @@ def _expected(options: tuple[Any, ...]) -> str:
 def _nearest(name: str, valid: list[str]) -> str:
     synonym = _SYNONYMS.get(name.lower())
     return nearest(synonym if synonym in valid else name, valid)
+
+
+def _fix(data: bytes) -> str:
+    for number, line in enumerate(data.splitlines(), 1):
+        for stray, name in _STRAYS.items():
+            if re.search(stray, line):
+                return f"Line {number} has {name}."
+    return _QUOTE
 
 
 def _is_null(node: Node) -> bool:

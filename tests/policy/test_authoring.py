@@ -176,7 +176,7 @@ def test_a_learned_policy_admits_its_run_and_little_else():
 
 def test_a_line_that_can_not_be_analysed_is_admitted_by_itself():
     text, decide = learned(("sh", {"command": 'eval "$(cat plan)"'}))
-    assert "can't be analysed" in text
+    assert "no list of commands" in text
     assert decide("sh", command="rm -r src") == "deny"
 
 

@@ -74,6 +74,8 @@ def test_example_arguments_are_read_as_json_would():
         ("default: deny", "disable: [pin]", 2, "Did you mean 'pins'"),
         ("default: deny", "paths:\n  allow:\n  # - ./ws", 3, "no value"),
         ("default: deny", "paths:\n  deny:\n    - **/.env", 4, "single quotes"),
+        ("version: 1", "version:\xa01", 2, "Line 1 has a no-break space"),
+        ("default: deny", "paths:\n  write:\n  \xa0\xa0deny: a", 4, "no-break spaces"),
         ("version: 1", "version: 2", 1, "can't be '2'"),
         ("args.amount > 100", "", 10, "no value"),
         ("args.amount > 100", "!args.safe", 10, "single quotes"),

@@ -11,7 +11,7 @@ _NAMES = click.argument("names", metavar="[SERVER[/TOOL]]...", nargs=-1)
 @click.pass_context
 def command(context: click.Context, config: str | None) -> None:
     """List pinned tools, read what changed, and approve it."""
-    context.default_map = {name: {"config": config} for name in ("list", "diff", "approve")}
+    context.default_map = {name: {"config": config} for name in ("list", "diff", "approve", "reject")}
     if context.invoked_subcommand is None:
         context.invoke(list_, config=config)
 
@@ -43,10 +43,22 @@ def diff(config: str | None, names: tuple[str, ...]) -> None:
 @click.option("--all", "everything", is_flag=True, help="Approve every held tool.")
 def approve(config: str | None, names: tuple[str, ...], everything: bool) -> None:
     """Pin held tools as they are now. A running gateway takes this up at once."""
-    from harness.governor.review import approvable, entries
+    from harness.governor.review import held_only, entries
 
     if bool(names) == everything:
         raise click.UsageError("Name the tools or servers to approve, or give --all.")
-    for entry in approvable(entries(config, names)):
+    for entry in held_only(entries(config, names)):
         entry.approve()
         click.echo(f"{entry.diff()}\nApproved.\n")
+
+
+@command.command()
+@click.argument("names", metavar="SERVER[/TOOL]...", nargs=-1, required=True)
+@_CONFIG
+def reject(config: str | None, names: tuple[str, ...]) -> None:
+    """Keep the pinned text, and lift the hold for a server that has gone back to it."""
+    from harness.governor.review import entries, held_only
+
+    for entry in held_only(entries(config, names)):
+        entry.reject()
+        click.echo(f"{entry.name} keeps its pin. It is held again if its server offers anything else.")

@@ -52,7 +52,10 @@ def explain(policy: Policy, reader: Reader, call: Call, decision: Decision) -> I
     yield ""
     yield f"Checks, with lines of {reader.name}:"
     lines = {rule.id: reader.line(("rules", at)) for at, rule in enumerate(rules)}
+    refusing = {finding.check for finding in decision.findings if finding.action != "allow"}
     for finding in decision.findings:
+        if not finding.rule and finding.check in refusing:
+            continue
         line = lines.get(finding.rule) if finding.check == "rules" else reader.find(tuple(finding.rule.split(".")))
         line = line or (reader.find(("default",)) if finding.rule == "default" else None)
         where = f" (line {line})" if line else ""

@@ -25,9 +25,10 @@ from harness.policy.reader import Reader
 from harness.values import Json, portable
 
 _CONCESSIONS = {
-    "commands": "Some shell lines can't be analysed, so there is no list of commands.",
-    "paths": "Some paths are only known at run time, or can't be written here, so there is no list of paths.",
-    "hosts": "Some hosts are only known at run time, or are ambiguous, so there is no list of hosts.",
+    **{
+        name: f"There is no list of {name}: what some calls reach can't be analysed, or can't be written here."
+        for name in ("commands", "paths", "hosts")
+    },
     **{name: f"The runs broke the protection `{name}`, so it is off. Find out why." for name in get_args(Protection)},
     "conditions": "Some argument values can't be written here, so the rules have no conditions.",
     "labels": "Some arguments aren't what their names suggest, so none is labelled.",
