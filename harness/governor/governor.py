@@ -28,12 +28,12 @@ from harness.governor import approvals
 from harness.governor.describe import visible
 from harness.governor.halt import Halt
 from harness.governor.pins import Pins
-from harness.governor.records import PENDING, step, without_inline_data, write_call
+from harness.governor.records import DEPTH_LIMIT, PENDING, recordable, step, without_inline_data, write_call
 from harness.governor.ticket import Approval, Ask, Outcome, Ticket
 from harness.policy import Call, Decision, Descriptor, Finding, Policy
 from harness.policy.authoring.check import mismatches
 from harness.policy.budgets import Budgets
-from harness.values import Json, canonical, clip, digest, map_strings, portable, sha256
+from harness.values import Json, clip, digest, portable, sha256
 
 TEXT_LIMIT = 4000
 _QUOTED_PROMPT_LIMIT = 200
@@ -239,11 +239,16 @@ class Governor:
         self.record("seal", "Run sealed.", facts={**(facts or {}), "counts": dict(self.counts)})
 
     def _ticket(self, call: Call, findings: Sequence[Finding], notes: Json | None) -> Ticket:
-        data = canonical(portable(call.arguments))
-        shown = self.policy.redactor.redact(call.arguments)[0]
-        if b'"data:' in data:
-            shown = map_strings(shown, without_inline_data)
-        return Ticket(call, self.policy.facts(call), Decision(findings), shown, sha256(data), notes or {})
+        kept, whole = recordable(call.arguments)
+        if not whole:
+            reason = f"The arguments are nested more than {DEPTH_LIMIT} deep."
+            findings = [Finding("arguments", "deny", "too-deep", reason), *findings]
+        try:
+            input_hash = digest(call.arguments)
+        except RecursionError:
+            input_hash = digest(kept)
+        shown = self.policy.redactor.redact(kept)[0]
+        return Ticket(call, self.policy.facts(call), Decision(findings), shown, input_hash, notes or {})
 
     def _record_pins(self, pins: Pins) -> None:
         for server, findings in pins.findings.items():

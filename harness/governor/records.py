@@ -1,6 +1,7 @@
 """How a ticket is written down."""
 
 import re
+from typing import Any
 
 from harness.evidence.run import Run
 from harness.governor.ticket import Ticket
@@ -10,8 +11,34 @@ from harness.values import Json, clip, map_strings
 _DISPOSITION = {"allow": "admit", "ask": "defer", "deny": "block"}
 _REPEATED_ARGUMENT_LIMIT = 1000
 _DATA_URI = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/=]*)")
+DEPTH_LIMIT = 64
+"""Logs and JSON parsers give up not far beyond this."""
 PENDING = "pending"
 """The output hash of a call that hasn't run yet."""
+
+
+def recordable(arguments: Json) -> tuple[Json, bool]:
+    """The arguments as an envelope can hold them, and whether they are within the depth limit."""
+    level: list[Any] = [arguments]
+    inline = False
+    for _ in range(DEPTH_LIMIT):
+        items = [item for each in level for item in ((*each, *each.values()) if isinstance(each, dict) else each)]
+        inline = inline or any(isinstance(item, str) and item.startswith("data:") for item in items)
+        if not (level := [item for item in items if isinstance(item, dict | list | tuple)]):
+            break
+    if level:
+        arguments = _cut(arguments, DEPTH_LIMIT)
+    return map_strings(arguments, without_inline_data) if inline else arguments, not level
+
+
+def _cut(value: Any, depth: int) -> Any:
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if depth == 0:
+        return "[nested too deep]"
+    if isinstance(value, dict):
+        return {key: _cut(item, depth - 1) for key, item in value.items()}
+    return [_cut(item, depth - 1) for item in value]
 
 
 def without_inline_data(text: str) -> str:
