@@ -36,7 +36,7 @@ from harness.policy.flow.spelling import (
 )
 from harness.policy.flow.trust import USER, KnownTargets, Vouched, is_composed
 from harness.policy.labels import select
-from harness.values import Json, clip
+from harness.values import Json
 
 if TYPE_CHECKING:
     from harness.policy.models import PolicyFile, ToolFacts
@@ -47,7 +47,8 @@ _AT_ONCE = 256_000
 """A longer result waits, unread, for the first check that needs it."""
 _WAITING = 16_000_000
 _PRIVATE = 1_000_000
-_SHOWN = 200
+"""The longest private result that is remembered, and the longest argument that is searched for one."""
+_SHORT = 200
 _RUN_ON = re.compile(r"(?<=\.com|\.net|\.org)\.(?=[A-Z][a-z]{2,}\s)")
 """A full stop after an address, with the space before the next sentence left out."""
 
@@ -240,25 +241,25 @@ class Flow:
         for where, value in _targets(call, facts.user_targets):
             if not self._said.covers(value, call, where):
                 why = self._source(value, True)
-                yield "user-target", f"Only the user may name {where} here, and {_show(value)} {why}."
+                yield "user-target", f"Only the user may name {where} here, and {value!r} {why}."
         for where, value in _targets(call, facts.targets):
             if self._is_vouched(value, call, where) or self._known.covers(value):
                 continue
             if self._parties.covers_whole(value) and self._is_users_text(call, facts):
                 continue
             if why := self._source(value, self._asks_if_unknown):
-                yield "untrusted-target", f"{_show(value)} ({where}) {why}."
+                yield "untrusted-target", f"{value!r} ({where}) {why}."
         for where, title in select(call.arguments, facts.titles):
             if is_composed(value := text_of(title), self._said, self._trusted):
                 continue
             if why := self._source(value, self._asks_if_unknown):
-                yield "untrusted-title", f"{_show(value)} ({where}) {why}."
+                yield "untrusted-title", f"{value!r} ({where}) {why}."
         for where, text in select(call.arguments, facts.content or []):
             for link in links(text_of(text)):
                 if self._is_vouched(link, call) or self._known.covers(link):
                     continue
                 if why := self._source(link, self._asks_if_unknown):
-                    yield "untrusted-link", f"The link {_show(link)} (in {where}) {why}."
+                    yield "untrusted-link", f"The link {link!r} (in {where}) {why}."
 
     @property
     def _asks_if_unknown(self) -> bool:
@@ -291,12 +292,14 @@ class Flow:
                 continue
             if where in addresses and "/" not in text and self._trusted.covers(text, call):
                 continue  # Writing to someone tells them nothing by naming them.
-            if origin := quoted(text, self._private, self._public):
+            if len(text) > _PRIVATE:
+                yield "private-outbound", f"{where} is too long to search for the private output that was read."
+            elif origin := quoted(text, self._private, self._public):
                 yield "private-outbound", f"{where} carries private output of {origin}."
         if self.tainted:  # An attacker can have the agent encode anything into an address.
             for where, url in _targets(call, facts.urls):
                 if not (self._is_vouched(url, call) or self._known.covers(url)):
-                    why = f"The agent has read private output, and {_show(url)} ({where}) {self._source(url, True)}."
+                    why = f"The agent has read private output, and {url!r} ({where}) {self._source(url, True)}."
                     yield "private-outbound", why
 
 
@@ -331,11 +334,7 @@ def _supplied(call: Call) -> set[bytes]:
     found: set[bytes] = set()
     for text in texts(call.arguments):
         found |= pieces(text)
-        if len(text) < _SHOWN:
+        if len(text) < _SHORT:
             found.add(b"".join(words(text)))
             found.update(*map(pieces, decoded(text)))
     return found
-
-
-def _show(value: str) -> str:
-    return repr(value) if len(value) <= _SHOWN else clip(repr(value), 10 * _SHOWN)
