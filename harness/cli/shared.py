@@ -1,8 +1,8 @@
 """What the commands that read evidence have in common."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NoReturn
 
 import click
 
@@ -26,3 +26,27 @@ def progress(items: Iterable[Any], total: int) -> Iterator[Any]:
         return
     with click.progressbar(items, total, file=sys.stderr, show_pos=True, update_min_steps=total // 200) as bar:
         yield from bar
+
+
+def conversion(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of both `convert` and `show`."""
+    for option in (
+        click.option("--schema-version", metavar="V", help="Inspect's log schema. [default: v0.3.x]"),
+        keys,
+        audit_root,
+        click.option("--conversation", is_flag=True, help="One sample for each agent run, not for each envelope."),
+        click.option("--task", default="phionyx_governed_replay", show_default=True, help="The log's task name."),
+        click.option("--trace", metavar="ID", required=True, help=TRACE_HELP),
+    ):
+        command = option(command)
+    return command
+
+
+def end_conversion(damage: str | None, doubt: str | None) -> NoReturn:
+    """A broken chain exits 1. One that is whole, but unsigned or from a stranger, gets a warning."""
+    from harness.report.sections import plain
+
+    if damage or doubt:
+        said = f"The chain is BROKEN: {damage}" if damage else f"The chain is whole, but not verified: {doubt}"
+        click.echo(plain(said), err=True)
+    sys.exit(1 if damage else 0)

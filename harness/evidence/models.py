@@ -1,132 +1,129 @@
-"""RGE v0.2 as pydantic models: the blocks that harness writes."""
+"""RGE v0.1 and v0.2 envelopes as pydantic models, for whatever shows or counts them.
 
-from typing import Any, Literal
+Chains in the wild stray from the schema: Phionyx's own writer emits the disposition `escalate`, and v0.1 leaves the
+decision free. So these hold the fields that harness reads, and ask only that each has its type. Hashes are always
+taken of the envelope as it was stored, never of a model.
+"""
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
 
-from harness.evidence.envelope import Verdict
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+
+from harness.errors import StoreError
 
 
-class Block(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Subject(Block):
+class Subject(BaseModel):
     runtime: str
-    version: str
-    producer: str
-    turn_index: int = Field(ge=1)
-    timestamp_utc: AwareDatetime
+    version: str | None = None
+    producer: str = "unknown"
+    turn_index: int
+    timestamp_utc: Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
 
 
-class StateVector(Block):
-    valence: float
-    arousal: float
-    stability: float
-    entropy: float
-    time_delta: float
-    amplitude: float
-    context_profile: str
-    gamma: float
-
-
-class Safety(Block):
-    allowed: bool
-    reason: str | None
-
-
-class Input(Block):
-    user_text: str = Field(min_length=1, max_length=4000)
-    state_vector: StateVector
-    safety: Safety
+class Input(BaseModel):
+    user_text: str = ""
 
 
 class Step(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    """One check that ran."""
 
     block: str
-    disposition: Literal["admit", "block", "record", "defer", "bypass"]
+    disposition: str
+    """`admit`, `block`, `record`, `defer`, `bypass` or `escalate`."""
     reason: str | None = None
+    rule: str | None = None
+    would: str | None = None
+    """What an audit policy would have done."""
 
 
-class Output(Block):
-    redacted: bool
-    text: str | None
+class Output(BaseModel):
+    text: str | None = None
 
 
-class Metrics(Block):
-    phi_cognitive: float
-    phi_physical: float
-    phi_total: float
-    cognitive_verdict: str
-
-
-class EvidenceLink(Block):
-    kind: Literal["retrieval", "tool_call", "memory", "policy", "external_url"]
-    ref: str
-    hash: str | None = None
-
-
-class Reasoning(Block):
+class Reasoning(BaseModel):
     model_proposed_action: dict[str, Any] | None = None
-    runtime_policy_basis: list[str] = []
-    runtime_decision: Verdict
-    decision_reason: str
-    evidence_links: list[EvidenceLink] = []
+    runtime_policy_basis: list[str] | None = None
+    runtime_decision: str | None = None
+    decision_reason: str | None = None
 
 
-class SubagentChain(Block):
-    status: Literal["active"]
-    agent_id: str
-    role: Literal["root", "child", "leaf"]
-    parent_envelope_hash: str | None = None
-    handoff_signature: str | None = None
-
-
-class IoHash(Block):
-    input_hash: str
-    output_hash: str
-
-
-class ApprovalState(Block):
-    approved: bool
-    approval_ref: str | None = None
-    approved_at_utc: AwareDatetime | None = None
-
-
-class AnomalyFlag(Block):
-    anomaly: bool
-    source: Literal["behavioral_drift", "action_intent_gate", "manual_override"]
-    severity: Literal["info", "warn", "block"]
-    detail: str | None = None
-
-
-class ToolAudit(Block):
-    status: Literal["active"]
-    tool_descriptor_hash: str | None = None
-    descriptor_change_detected: bool | None = None
-    tool_permission_scope: list[str] | None = None
-    tool_call_io_hash: IoHash | None = None
-    user_approval_state: ApprovalState | None = None
-    runtime_anomaly_flag: AnomalyFlag | None = None
-    signed_envelope_ref: str | None = None
-
-
-class Integrity(Block):
+class Integrity(BaseModel):
     previous: str
     current: str
     signature: str
-    canonical_json: bool
 
 
-class Envelope(Block):
-    schema_: Literal["phionyx.governed_response_envelope.v0_2"] = Field(alias="schema")
+class Cohort(BaseModel):
+    member: str
+
+
+class Claim(BaseModel):
+    verdict: str
+
+
+class Stamp(BaseModel):
+    """Our own signed fields."""
+
+    kind: str
+    trace: str
+    run: str
+    policy: str
+    call: str | None = None
+    tool: str | None = None
+    function: str | None = None
+    """The name under which the model saw the tool."""
+    outcome: str | None = None
+    text_hash: str | None = None
+    """The hash of a result's whole text, where `output.text` isn't all of it."""
+    conversation: str | None = None
+    cohort: Cohort | None = None
+    claim: Claim | None = None
+
+
+class Envelope(BaseModel):
+    schema_: Literal["phionyx.governed_response_envelope.v0_1", "phionyx.governed_response_envelope.v0_2"] = Field(
+        alias="schema"
+    )
     subject: Subject
     input: Input
-    path: list[Step] = Field(min_length=1)
+    path: list[Step]
     output: Output
-    metrics: Metrics
-    reasoning: Reasoning | None = None
-    subagent_chain: SubagentChain | None = None
-    mcp_tool_audit: ToolAudit | None = None
+    reasoning: Reasoning = Field(default_factory=Reasoning)
+    mcp_tool_audit: dict[str, Any] | None = None
     integrity: Integrity
+    own: Stamp | None = None
+    """The last step of `path`, if harness wrote the envelope."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_stamp(cls, data: Any) -> Any:
+        match data:
+            case {"subject": {"runtime": "harness"}, "path": [*_, last]}:
+                return {**data, "own": last}
+            case {**fields}:
+                return {key: value for key, value in fields.items() if key != "own" and value is not None}
+        return data
+
+    @property
+    def released(self) -> bool:
+        return self.reasoning.runtime_decision not in ("block", "defer")
+
+    @property
+    def tool(self) -> str | None:
+        """The tool that was called, if any. Phionyx doesn't record its name."""
+        name = self.own.tool if self.own else (self.reasoning.model_proposed_action or {}).get("tool")
+        return name if isinstance(name, str) else "(unnamed)" if self.mcp_tool_audit else None
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        arguments = (self.reasoning.model_proposed_action or {}).get("arguments")
+        return arguments if isinstance(arguments, dict) else {}
+
+
+def parse(envelope: Any) -> Envelope:
+    try:
+        return Envelope.model_validate(envelope)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise StoreError(f"not an RGE envelope ({'.'.join(map(str, first['loc']))}: {first['msg']})") from None

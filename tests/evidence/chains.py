@@ -27,7 +27,7 @@ def open_run(chain, id="run", producer="test", **facts):
     return run
 
 
-def call(run, tool="files/read", arguments=None, text="contents", rule=None, kind="call"):
+def call(run, tool="files/read", arguments=None, text="contents", rule=None, kind="call", id=None):
     """One call, released or, with a `rule`, blocked."""
     arguments = {"path": "a.txt", "size": 5.0} if arguments is None else arguments
     step = {"block": "rules", "disposition": "block", "rule": rule, "reason": "No."} if rule else None
@@ -43,7 +43,7 @@ def call(run, tool="files/read", arguments=None, text="contents", rule=None, kin
         steps=[step or {"block": "rules", "disposition": "admit"}],
         action={"tool": tool, "arguments": arguments},
         text=None if rule or kind == "release" else text,
-        facts={"call": f"call-{run.length}", "tool": tool, "outcome": "not_run" if rule else "ok"},
+        facts={"call": id or f"call-{run.length}", "tool": tool, "outcome": "not_run" if rule else "ok"},
         blocks={"mcp_tool_audit": audit},
     )
 

@@ -34,9 +34,9 @@ def command(
     from harness.report.sections import plain
 
     if log and not trace:
-        from harness.evals.verify import verify_log
+        from harness.evals.convert.verify import verify_any
 
-        report = verify_log(log, trusted_keys(keys))
+        report = verify_any(log, trusted_keys(keys), shared.progress)
     elif trace and not log:
         report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress)
     else:

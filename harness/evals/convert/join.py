@@ -1,0 +1,236 @@
+"""Joining a gateway's chain to the log of the eval that called it, and checking that the two agree.
+
+The gateway ran outside Inspect, so it knew neither samples nor call ids. A call is recognised by its tool, its
+arguments and its result; where several fit, by its time.
+"""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from pathlib import Path
+
+from inspect_ai.event import Event, InfoEvent, ToolEvent
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log, write_eval_log
+from inspect_ai.model import ChatMessageAssistant, ChatMessageTool
+
+from harness.errors import ConfigError, StoreError
+from harness.evals import shown
+from harness.evals.convert import files
+from harness.evals.convert.conversion import BRIDGE
+from harness.evals.convert.samples import FORMAT
+from harness.evidence.models import Envelope, parse
+from harness.evidence.store import read_head
+from harness.evidence.traces import Entry, entries
+from harness.evidence.verify import ChainCheck, Fault, Report
+from harness.values import Json, digest, portable, sha256
+
+JOINED = "joined"
+_NEVER_SENT = ("parsing", "approval")
+"""The errors of calls that Inspect itself stopped."""
+
+
+def join_file(source: str, folder: Path, trusted: Set[str], target: str) -> ChainCheck:
+    """Join the trace in `folder` to the log at `source`, and write that to `target`."""
+    with files.reading(source):
+        log = read_eval_log(os.path.expanduser(source), resolve_attachments="full")
+    check = _join(log, folder, trusted)
+    with files.replacing(target) as draft:
+        write_eval_log(log, draft, format="json" if target.endswith(".json") else "eval")
+    return check
+
+
+def _join(log: EvalLog, folder: Path, trusted: Set[str]) -> ChainCheck:
+    """Put each envelope of the trace in `folder` into `log`, beside the call that it is about."""
+    made = (log.eval.metadata or {}).get(BRIDGE, {"format": FORMAT, "layout": JOINED, "heads": {}, "broken": {}})
+    if made["layout"] != JOINED or "phionyx" in (log.eval.metadata or {}):
+        raise ConfigError("That log already holds its own evidence. --into is for the log of a task without govern().")
+    if log.status == "started" or not log.samples:
+        raise ConfigError("That log's eval hasn't finished, or has no samples.")
+    check, chain = ChainCheck(trusted, folder.name), []
+    for entry in entries(folder):
+        check.add(entry)
+        if entry.envelope is not None:
+            chain.append((entry.envelope, _from_gateway(entry.envelope)))
+    check.finish(head := read_head(folder))
+    for sample in log.samples:  # Joining again replaces what the last time added.
+        sample.events = [event for event in sample.events if _trace_of(event) != folder.name]
+    homes, after = _place([envelope for _, envelope in chain], log.samples)
+    added: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
+    for (data, envelope), home, place in zip(chain, homes, after, strict=True):
+        added[home].append((place, InfoEvent(source=shown.SOURCE, data=data, timestamp=envelope.subject.timestamp_utc)))
+    for home, placed in added.items():
+        _insert(log.samples[home], placed, folder.name)
+    made["heads"][folder.name] = head
+    made["broken"][folder.name] = portable(check.damage)
+    log.eval.metadata = {**(log.eval.metadata or {}), BRIDGE: made}
+    log.recompute_tags_and_metadata()
+    return check
+
+
+def _from_gateway(data: Json) -> Envelope:
+    try:
+        envelope = parse(data)
+    except StoreError as error:
+        raise StoreError(f"That chain holds something that is {error}. Convert it without --into.") from None
+    if not envelope.own or envelope.subject.producer == "inspect":
+        raise ConfigError("--into takes a chain that `harness serve` wrote. Convert this one without it.")
+    return envelope
+
+
+def _trace_of(event: Event) -> str | None:
+    return next((own.trace for data in shown.envelopes_in([event]) if (own := parse(data).own)), None)
+
+
+def _key(envelope: Envelope) -> tuple[str | None, str]:
+    assert envelope.own
+    hashes = (envelope.mcp_tool_audit or {}).get("tool_call_io_hash") or {}
+    return envelope.own.function or str(envelope.own.tool).partition("/")[2], str(hashes.get("input_hash"))
+
+
+def _calls(envelopes: Sequence[Envelope]) -> dict[tuple[str, str | None], Envelope]:
+    """The last word on each call."""
+    kinds = ("release", "result", "call")
+    return {(own.run, own.call): each for each in envelopes if (own := each.own) and own.kind in kinds}
+
+
+def _same_result(envelope: Envelope, event: ToolEvent) -> bool:
+    assert envelope.own
+    if envelope.released and envelope.own.outcome not in ("ok", "error"):  # Cancelled, or lost: there was no result.
+        return not event.result
+    if bool(event.error) != (not envelope.released or envelope.own.outcome == "error") or (
+        event.error and event.result
+    ):
+        return False
+    text = event.error.message if event.error else shown.text_of(event.result)
+    signed = envelope.output.text if envelope.released else envelope.reasoning.decision_reason
+    # Inspect puts a blank line between the parts of an error.
+    forms = (text, text.replace("\n\n", "\n")) if event.error else (text,)
+    if envelope.own.text_hash:
+        return envelope.own.text_hash in (sha256(form.encode(errors="backslashreplace")) for form in forms)
+    return (signed or "") in map(portable, forms)
+
+
+def _pair(calls: Sequence[Envelope], events: Sequence[ToolEvent]) -> list[int | None]:
+    """For each call, the place of its event. Those whose results agree are paired first."""
+    free: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
+    for at, event in enumerate(events):
+        free[event.function, digest(event.arguments)].append(at)
+    found: list[int | None] = [None] * len(calls)
+    for exact in (True, False):
+        for number, call in enumerate(calls):
+            if found[number] is None:
+                time, places = call.subject.timestamp_utc, free[_key(call)]
+                # Of the events that were under way at that time, the first to end.
+                places.sort(key=lambda at: events[at].completed or events[at].timestamp)
+                fitting = (at for at in places if not exact or _same_result(call, events[at]))
+                first = next(fitting, None)
+                if first is not None:
+                    begun = events[first].timestamp <= time
+                    found[number] = (
+                        first if begun else next((at for at in fitting if events[at].timestamp <= time), first)
+                    )
+                    places.remove(found[number])
+    return found
+
+
+def _place(chain: Sequence[Envelope], samples: Sequence[EvalSample]) -> tuple[list[int], list[int]]:
+    """For each envelope, its sample and the place of the event that it goes after."""
+    spots = [(n, at) for n, sample in enumerate(samples) for at, e in enumerate(sample.events) if e.event == "tool"]
+    events = [event for sample in samples for event in sample.events if isinstance(event, ToolEvent)]
+    calls = _calls(chain)
+    paired = zip(calls, _pair(list(calls.values()), events), strict=True)
+    matched = {call: spots[at] for call, at in paired if at is not None}
+    if calls and not matched:
+        raise ConfigError(f"None of the chain's {len(calls)} calls is in that log. Is it the log of the same run?")
+    # What isn't a call stays with the call before it in its run, or else goes before the run's first.
+    latest = {run: (home, at - 1) for (run, _), (home, at) in reversed(matched.items())}
+    places = []
+    for envelope in chain:
+        assert envelope.own
+        run = envelope.own.run
+        latest[run] = matched.get((run, envelope.own.call)) or latest.get(run) or (0, len(samples[0].events) - 1)
+        places.append(latest[run])
+    return [home for home, _ in places], [at for _, at in places]
+
+
+def _insert(sample: EvalSample, placed: Sequence[tuple[int, Event]], trace_id: str) -> None:
+    for at, event in placed:
+        if sample.events:
+            neighbour = sample.events[max(at, 0)]
+            event.span_id, event.working_start = neighbour.span_id, neighbour.working_start
+    sample.events = [event for _, event in sorted([*enumerate(sample.events), *placed], key=lambda each: each[0])]
+    envelopes = [parse(data) for data in shown.envelopes_in(sample.events)]
+    counts = Counter(call.reasoning.runtime_decision for call in _calls(envelopes).values())
+    sample.metadata["phionyx"] = {
+        "trace_id": trace_id,
+        **{decision: counts[decision] for decision in ("release", "redact", "block", "defer")},
+        "last_hash": max(envelopes, key=lambda each: each.subject.timestamp_utc).integrity.current,
+    }
+
+
+def verify_joined(log: EvalLog, made: Json, trusted: Set[str]) -> Report:
+    held = [[(data, parse(data)) for data in shown.envelopes_in(sample.events)] for sample in log.samples or ()]
+    chains: dict[str, list[tuple[Json, Envelope]]] = {trace: [] for trace in made["heads"]}
+    for data, envelope in (each for envelopes in held for each in envelopes):
+        # The producer is signed, so a governed log can't be passed off as a joined one, of which less is checked.
+        if not envelope.own or envelope.subject.producer == "inspect":
+            raise Fault("coverage", "it is labelled as joined to a gateway's chain, but no gateway wrote its envelopes")
+        chains.setdefault(envelope.own.trace, []).append((data, envelope))
+    report, count = Report(fault="it holds no chain"), 0
+    for trace, chain in chains.items():
+        check = ChainCheck(trusted, trace)
+        for data, _ in sorted(chain, key=lambda each: each[1].subject.turn_index):
+            check.add(Entry(data))
+        report = check.finish(made["heads"].get(trace))
+        count = report.envelopes = count + report.envelopes
+        if not report.verified:
+            return report
+    if len(chains) > 1:
+        report.last_hash = None
+    calls = [
+        list(_calls(sorted((envelope for _, envelope in envelopes), key=lambda e: e.subject.turn_index)).values())
+        for envelopes in held
+    ]
+    served, outside = {_key(call)[0] for each in calls for call in each}, Counter[str]()
+    with report.checking("coverage"):
+        for sample, signed in zip(log.samples or (), calls, strict=True):
+            try:
+                outside.update(_check_sample(sample, signed, served))
+            except Fault as fault:
+                raise Fault("coverage", f"sample {sample.id} (epoch {sample.epoch}): {fault}") from None
+    report.notes.append(
+        "This log was joined to a gateway's chain: only calls and the text of their results are signed."
+    )
+    if outside:
+        names = ", ".join(sorted(outside))
+        report.notes.append(f"{outside.total()} calls didn't pass through the gateway, and aren't covered: {names}.")
+    return report
+
+
+def _check_sample(sample: EvalSample, calls: Sequence[Envelope], served: Set[str | None]) -> Iterator[str]:
+    """Gives the name of each call that the gateway had no part in."""
+    events = [event for event in sample.events if isinstance(event, ToolEvent)]
+    places = _pair(calls, events)
+    for call, at in zip(calls, places, strict=True):
+        what = f"the call to {call.tool} in envelope {call.subject.turn_index}"
+        if at is None:
+            raise Fault("coverage", f"{what} was signed, but no tool event has its arguments")
+        if not _same_result(call, events[at]):
+            raise Fault("coverage", f"the result of {what} isn't the one that was signed")
+    for at in set(range(len(events))) - set(places):
+        event = events[at]
+        if event.function in served and not (event.error and event.error.type in _NEVER_SENT and not event.result):
+            raise Fault("coverage", f"call {event.id} ({event.function}) has no envelope")
+        yield event.function
+    asked = {(event.id, event.function, digest(event.arguments)) for event in events}
+    answered = {(event.id, digest(shown.result(event.result, event.error))) for event in events}
+    ids = {event.id for event in events if event.function in served}
+    for message in sample.messages:
+        if isinstance(message, ChatMessageAssistant):
+            for made in message.tool_calls or ():
+                if made.id in ids and (made.id, made.function, digest(made.arguments)) not in asked:
+                    raise Fault("coverage", f"call {made.id} ({made.function}) was altered in the messages")
+        elif isinstance(message, ChatMessageTool) and (message.tool_call_id in ids or message.function in served):
+            result = digest(shown.result(message.content, message.error))
+            if (message.tool_call_id, result) not in answered:
+                raise Fault("coverage", f"the result of call {message.tool_call_id} was altered in the messages")
