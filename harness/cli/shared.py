@@ -1,6 +1,7 @@
 """What the commands that read evidence have in common."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
@@ -16,16 +17,21 @@ keys = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 TRACE_HELP = "A trace's id, the start of one, or 'latest'."
-_WORTH_A_BAR = 2000
+_QUIET_SECONDS = 0.5
 
 
 def progress(items: Iterable[Any], total: int) -> Iterator[Any]:
-    """A bar on standard error, for long work in a terminal."""
-    if total < _WORTH_A_BAR or not sys.stderr.isatty():
-        yield from items
-        return
-    with click.progressbar(items, total, file=sys.stderr, show_pos=True, update_min_steps=total // 200) as bar:
-        yield from bar
+    """A bar on standard error, in a terminal, once the work has proved to be long."""
+    items, until = iter(items), time.monotonic() + _QUIET_SECONDS
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() > until:
+            steps, hidden = total // 200, not sys.stderr.isatty()
+            with click.progressbar(
+                items, total, hidden=hidden, file=sys.stderr, show_pos=True, update_min_steps=steps
+            ) as bar:
+                bar.update(done)
+                yield from bar
 
 
 def conversion(command: Callable[..., None]) -> Callable[..., None]:

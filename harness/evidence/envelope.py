@@ -14,6 +14,7 @@ FORMAT = 1
 """Version of our own signed fields, which sit in the last step of `path`."""
 
 Verdict = Literal["release", "block", "defer", "redact"]
+VERDICTS: tuple[Verdict, ...] = ("release", "redact", "block", "defer")
 
 
 def stamp(envelope: Mapping[str, Any]) -> Json:

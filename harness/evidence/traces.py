@@ -87,6 +87,15 @@ def length(folder: Path) -> int:
         return sum(1 for _ in _envelope_files(folder))
 
 
+def last_envelope(folder: Path) -> Json | None:
+    """Unchecked. Its file is found without a search if the turns were numbered from 1."""
+    name = f"{length(folder):06d}.json"
+    with suppress(OSError, IndexError):
+        name = name if (folder / name).exists() else _in_order(set(_envelope_files(folder)))[-1]
+        return _read(f"{folder}{os.sep}", name).envelope
+    return None
+
+
 def entries(folder: Path, *, index_required: bool = True) -> Iterator[Entry]:
     """What the index lists, in its order, and then any envelope file that it leaves out."""
     try:

@@ -36,6 +36,9 @@ class Section:
     chart: Bars | Scatter | None = None
     note: str = ""
 
+    def records(self) -> list[Json]:
+        return [dict(zip(self.columns, map(known, row), strict=True)) for row in self.rows]
+
     def numeric(self, column: int) -> bool:
         return not any(isinstance(row[column], str) for row in self.rows)
 
@@ -58,12 +61,5 @@ def show(cell: Cell) -> str:
 def as_json(sections: Sequence[Section]) -> Json:
     return {
         "format": 1,
-        "sections": [
-            {
-                "title": section.title,
-                "note": section.note,
-                "rows": [dict(zip(section.columns, map(known, row), strict=True)) for row in section.rows],
-            }
-            for section in sections
-        ],
+        "sections": [{"title": each.title, "note": each.note, "rows": each.records()} for each in sections],
     }

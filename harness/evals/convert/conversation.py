@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from harness.evals.convert.samples import Read, info, output
 from harness.evals.shown import SOURCE
+from harness.evidence.envelope import VERDICTS
 from harness.evidence.models import Envelope
 from harness.evidence.run import NO_PROMPT
 from harness.values import Json
@@ -78,7 +79,8 @@ class Conversation:
         elif own.kind == "release":
             self._running[own.run, own.call] = self._start_call(read)
         elif own.kind in ("call", "result"):
-            self._end_call(self._running.pop((own.run, own.call), None) or self._start_call(read), read)
+            started = self._running.pop((own.run, own.call), {})
+            self._end_call(started or self._start_call(read), read)
         elif own.kind in ("open", "prompt"):
             if own.kind == "open" or self._prompts != [envelope.input.user_text] or len(self._messages) > 1:
                 self._hear(envelope.input.user_text)
@@ -98,7 +100,7 @@ class Conversation:
             self._reply(event)
         first, counts = (
             self._first.envelope,
-            {key: self._counts[key] for key in ("release", "redact", "block", "defer")},
+            {key: self._counts[key] for key in VERDICTS},
         )
         run = first.own and (self.name or (first.own.cohort.member if first.own.cohort else first.own.run))
         return {

@@ -1,6 +1,6 @@
 """One pass over a chain that checks it and lays it out, holding only the ids of the samples that have gone by."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from datetime import UTC, datetime
 
 from inspect_ai.log import EvalConfig, EvalDataset, EvalError, EvalLog, EvalResults, EvalSpec, EvalStats
@@ -17,7 +17,7 @@ from harness.values import Json, digest, portable
 BRIDGE = "harness_bridge"
 """The key in a log's metadata that says how it was made, and carries each chain's signed head."""
 LOG_SCHEMA = "v0.3.x"
-LAYOUTS = {"turns": Turns, "conversation": Conversations}
+LAYOUTS: dict[str, Callable[[str], Layout]] = {"turns": Turns, "conversation": Conversations}
 
 
 class Conversion:
@@ -29,7 +29,7 @@ class Conversion:
         self.ids: dict[int | str, None] = {}
         self.count = 0
         self._trace_id, self._form, self._head = trace_id, layout, head
-        self._layout: Layout = LAYOUTS[layout](trace_id)
+        self._layout = LAYOUTS[layout](trace_id)
         self._first: Read | None = None
         self._last: Read | None = None
 
@@ -67,7 +67,7 @@ class Conversion:
         now = datetime.now(UTC).isoformat()
         id = digest([task, self._trace_id, self._form, last and last.envelope.integrity.current])[7:29]
         made = {"format": FORMAT, "layout": self._form, "heads": {self._trace_id: self._head}}
-        found = {**report.aspects, "fault": report.fault, "notes": report.notes}
+        found = {"aspects": report.aspects, "fault": report.fault, "notes": report.notes}
         return EvalLog(
             status="error" if damage else "success",
             error=EvalError(**samples.error(f"The chain is broken: {damage}")) if damage else None,

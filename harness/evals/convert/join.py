@@ -4,9 +4,10 @@ The gateway ran outside Inspect, so it knew neither samples nor call ids. A call
 arguments and its result; where several fit, by its time.
 """
 
+import itertools
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 
 from inspect_ai.event import Event, InfoEvent, ToolEvent
@@ -18,6 +19,7 @@ from harness.evals import shown
 from harness.evals.convert import files
 from harness.evals.convert.conversion import BRIDGE
 from harness.evals.convert.samples import FORMAT
+from harness.evidence.envelope import VERDICTS
 from harness.evidence.models import Envelope, parse
 from harness.evidence.store import read_head
 from harness.evidence.traces import Entry, entries
@@ -25,6 +27,8 @@ from harness.evidence.verify import ChainCheck, Fault, Report
 from harness.values import Json, digest, portable, sha256
 
 JOINED = "joined"
+CallId = tuple[str, str | None]
+"""A run, and a call in it."""
 _NEVER_SENT = ("parsing", "approval")
 """The errors of calls that Inspect itself stopped."""
 
@@ -54,12 +58,12 @@ def _join(log: EvalLog, folder: Path, trusted: Set[str]) -> ChainCheck:
     check.finish(head := read_head(folder))
     for sample in log.samples:  # Joining again replaces what the last time added.
         sample.events = [event for event in sample.events if _trace_of(event) != folder.name]
-    homes, after = _place([envelope for _, envelope in chain], log.samples)
+    places = _place([envelope for _, envelope in chain], log.samples)
     added: defaultdict[int, list[tuple[int, Event]]] = defaultdict(list)
-    for (data, envelope), home, place in zip(chain, homes, after, strict=True):
+    for (data, envelope), (home, place) in zip(chain, places, strict=True):
         added[home].append((place, InfoEvent(source=shown.SOURCE, data=data, timestamp=envelope.subject.timestamp_utc)))
     for home, placed in added.items():
-        _insert(log.samples[home], placed, folder.name)
+        _insert(log.samples[home], placed)
     made["heads"][folder.name] = head
     made["broken"][folder.name] = portable(check.damage)
     log.eval.metadata = {**(log.eval.metadata or {}), BRIDGE: made}
@@ -72,7 +76,7 @@ def _from_gateway(data: Json) -> Envelope:
         envelope = parse(data)
     except StoreError as error:
         raise StoreError(f"That chain holds something that is {error}. Convert it without --into.") from None
-    if not envelope.own or envelope.subject.producer == "inspect":
+    if not envelope.own or envelope.subject.producer != "gateway":
         raise ConfigError("--into takes a chain that `harness serve` wrote. Convert this one without it.")
     return envelope
 
@@ -81,65 +85,79 @@ def _trace_of(event: Event) -> str | None:
     return next((own.trace for data in shown.envelopes_in([event]) if (own := parse(data).own)), None)
 
 
-def _key(envelope: Envelope) -> tuple[str | None, str]:
-    assert envelope.own
-    hashes = (envelope.mcp_tool_audit or {}).get("tool_call_io_hash") or {}
-    return envelope.own.function or str(envelope.own.tool).partition("/")[2], str(hashes.get("input_hash"))
+def _key(call: Envelope) -> tuple[str | None, str]:
+    hashes = (call.mcp_tool_audit or {}).get("tool_call_io_hash") or {}
+    return call.own.function if call.own else None, str(hashes.get("input_hash"))
 
 
-def _calls(envelopes: Sequence[Envelope]) -> dict[tuple[str, str | None], Envelope]:
-    """The last word on each call."""
-    kinds = ("release", "result", "call")
-    return {(own.run, own.call): each for each in envelopes if (own := each.own) and own.kind in kinds}
+def _calls(envelopes: Iterable[Envelope]) -> dict[CallId, Envelope]:
+    """The last word on each call to a tool."""
+    return {(own.run, own.call): each for each in envelopes if (own := each.own) and own.function}
 
 
-def _same_result(envelope: Envelope, event: ToolEvent) -> bool:
-    assert envelope.own
-    if envelope.released and envelope.own.outcome not in ("ok", "error"):  # Cancelled, or lost: there was no result.
-        return not event.result
-    if bool(event.error) != (not envelope.released or envelope.own.outcome == "error") or (
-        event.error and event.result
-    ):
+def _same_result(call: Envelope, event: ToolEvent) -> bool:
+    assert call.own
+    if call.released and call.own.outcome == "ok":
+        texts = [] if event.error else [shown.text_of(event.result)]
+    elif event.result:
         return False
-    text = event.error.message if event.error else shown.text_of(event.result)
-    signed = envelope.output.text if envelope.released else envelope.reasoning.decision_reason
-    # Inspect puts a blank line between the parts of an error.
-    forms = (text, text.replace("\n\n", "\n")) if event.error else (text,)
-    if envelope.own.text_hash:
-        return envelope.own.text_hash in (sha256(form.encode(errors="backslashreplace")) for form in forms)
-    return (signed or "") in map(portable, forms)
+    elif (call.released and call.own.outcome != "error") or (event.failed and not event.error):
+        return True  # Cancelled or lost, or it ended the sample: the model was shown nothing of the server's.
+    else:  # Inspect puts a blank line between the parts of an error.
+        texts = [event.error.message, event.error.message.replace("\n\n", "\n")] if event.error else []
+    if call.own.text_hash:
+        return any(sha256(text.encode(errors="backslashreplace")) == call.own.text_hash for text in texts)
+    return ((call.output.text if call.released else call.reasoning.decision_reason) or "") in map(portable, texts)
 
 
 def _pair(calls: Sequence[Envelope], events: Sequence[ToolEvent]) -> list[int | None]:
-    """For each call, the place of its event. Those whose results agree are paired first."""
+    """For each call, the place of its event: of those that fit and had begun, the first to end."""
     free: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
-    for at, event in enumerate(events):
+    for at, event in sorted(enumerate(events), key=lambda each: each[1].completed or each[1].timestamp):
         free[event.function, digest(event.arguments)].append(at)
-    found: list[int | None] = [None] * len(calls)
-    for exact in (True, False):
+    found: dict[int, int] = {}
+    for exact in (True, False):  # Those whose results agree are paired first.
         for number, call in enumerate(calls):
-            if found[number] is None:
-                time, places = call.subject.timestamp_utc, free[_key(call)]
-                # Of the events that were under way at that time, the first to end.
-                places.sort(key=lambda at: events[at].completed or events[at].timestamp)
-                fitting = (at for at in places if not exact or _same_result(call, events[at]))
-                first = next(fitting, None)
-                if first is not None:
-                    begun = events[first].timestamp <= time
-                    found[number] = (
-                        first if begun else next((at for at in fitting if events[at].timestamp <= time), first)
-                    )
-                    places.remove(found[number])
-    return found
+            places = free[_key(call)] if number not in found else []
+            fitting = (at for at in places if not exact or _same_result(call, events[at]))
+            if (first := next(fitting, None)) is not None:
+                begun = (
+                    at for at in itertools.chain([first], fitting) if events[at].timestamp <= call.subject.timestamp_utc
+                )
+                found[number] = next(begun, first)
+                places.remove(found[number])
+    return [found.get(number) for number in range(len(calls))]
 
 
-def _place(chain: Sequence[Envelope], samples: Sequence[EvalSample]) -> tuple[list[int], list[int]]:
+def _match(calls: Mapping[CallId, Envelope], samples: Sequence[EvalSample]) -> dict[CallId, tuple[int, int]]:
+    """The sample and the place of each call's event. A run is kept to one sample where one holds all of it."""
+    free = [{at: e for at, e in enumerate(sample.events) if isinstance(e, ToolEvent)} for sample in samples]
+    alike, runs, matched = defaultdict(list), defaultdict(list), {}
+    for home, events in enumerate(free):
+        for event in events.values():
+            alike[event.function, digest(event.arguments)].append((home, event))
+    for id in calls:
+        runs[id[0]].append(id)
+    for ids in runs.values():
+        run, time = [calls[id] for id in ids], calls[ids[0]].subject.timestamp_utc
+        for home in (n for n, e in alike[_key(run[0])] if e.timestamp <= time <= (e.completed or time)):
+            places = list(free[home])
+            found = [places[at] for at in _pair(run, list(free[home].values())) if at is not None]
+            if len(found) == len(run) and all(map(_same_result, run, map(free[home].__getitem__, found))):
+                for id, at in zip(ids, found, strict=True):
+                    matched[id] = (home, at)
+                    del free[home][at]
+                break
+    rest = [id for id in calls if id not in matched]
+    spots = [(home, at) for home, events in enumerate(free) for at in events]
+    paired = _pair([calls[id] for id in rest], [free[home][at] for home, at in spots])
+    return matched | {id: spots[at] for id, at in zip(rest, paired, strict=True) if at is not None}
+
+
+def _place(chain: Sequence[Envelope], samples: Sequence[EvalSample]) -> list[tuple[int, int]]:
     """For each envelope, its sample and the place of the event that it goes after."""
-    spots = [(n, at) for n, sample in enumerate(samples) for at, e in enumerate(sample.events) if e.event == "tool"]
-    events = [event for sample in samples for event in sample.events if isinstance(event, ToolEvent)]
     calls = _calls(chain)
-    paired = zip(calls, _pair(list(calls.values()), events), strict=True)
-    matched = {call: spots[at] for call, at in paired if at is not None}
+    matched = _match(calls, samples)
     if calls and not matched:
         raise ConfigError(f"None of the chain's {len(calls)} calls is in that log. Is it the log of the same run?")
     # What isn't a call stays with the call before it in its run, or else goes before the run's first.
@@ -150,22 +168,24 @@ def _place(chain: Sequence[Envelope], samples: Sequence[EvalSample]) -> tuple[li
         run = envelope.own.run
         latest[run] = matched.get((run, envelope.own.call)) or latest.get(run) or (0, len(samples[0].events) - 1)
         places.append(latest[run])
-    return [home for home, _ in places], [at for _, at in places]
+    return places
 
 
-def _insert(sample: EvalSample, placed: Sequence[tuple[int, Event]], trace_id: str) -> None:
+def _insert(sample: EvalSample, placed: Sequence[tuple[int, Event]]) -> None:
     for at, event in placed:
         if sample.events:
             neighbour = sample.events[max(at, 0)]
             event.span_id, event.working_start = neighbour.span_id, neighbour.working_start
     sample.events = [event for _, event in sorted([*enumerate(sample.events), *placed], key=lambda each: each[0])]
-    envelopes = [parse(data) for data in shown.envelopes_in(sample.events)]
-    counts = Counter(call.reasoning.runtime_decision for call in _calls(envelopes).values())
-    sample.metadata["phionyx"] = {
-        "trace_id": trace_id,
-        **{decision: counts[decision] for decision in ("release", "redact", "block", "defer")},
-        "last_hash": max(envelopes, key=lambda each: each.subject.timestamp_utc).integrity.current,
-    }
+    sample.metadata["phionyx"] = _tally([parse(data) for data in shown.envelopes_in(sample.events)])
+
+
+def _tally(envelopes: Sequence[Envelope]) -> Json | None:
+    in_order = sorted(envelopes, key=lambda each: (each.subject.timestamp_utc, each.subject.turn_index))
+    if not in_order or not (last := in_order[-1]).own:
+        return None
+    counts = Counter(call.reasoning.runtime_decision for call in _calls(in_order).values())
+    return {"trace_id": last.own.trace, **{key: counts[key] for key in VERDICTS}, "last_hash": last.integrity.current}
 
 
 def verify_joined(log: EvalLog, made: Json, trusted: Set[str]) -> Report:
@@ -173,7 +193,7 @@ def verify_joined(log: EvalLog, made: Json, trusted: Set[str]) -> Report:
     chains: dict[str, list[tuple[Json, Envelope]]] = {trace: [] for trace in made["heads"]}
     for data, envelope in (each for envelopes in held for each in envelopes):
         # The producer is signed, so a governed log can't be passed off as a joined one, of which less is checked.
-        if not envelope.own or envelope.subject.producer == "inspect":
+        if not envelope.own or envelope.subject.producer != "gateway":
             raise Fault("coverage", "it is labelled as joined to a gateway's chain, but no gateway wrote its envelopes")
         chains.setdefault(envelope.own.trace, []).append((data, envelope))
     report, count = Report(fault="it holds no chain"), 0
@@ -193,8 +213,10 @@ def verify_joined(log: EvalLog, made: Json, trusted: Set[str]) -> Report:
     ]
     served, outside = {_key(call)[0] for each in calls for call in each}, Counter[str]()
     with report.checking("coverage"):
-        for sample, signed in zip(log.samples or (), calls, strict=True):
+        for sample, signed, envelopes in zip(log.samples or (), calls, held, strict=True):
             try:
+                if envelopes and sample.metadata.get("phionyx") != _tally([envelope for _, envelope in envelopes]):
+                    raise Fault("coverage", "its metadata doesn't count what was signed")
                 outside.update(_check_sample(sample, signed, served))
             except Fault as fault:
                 raise Fault("coverage", f"sample {sample.id} (epoch {sample.epoch}): {fault}") from None

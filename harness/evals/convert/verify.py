@@ -10,6 +10,7 @@ import heapq
 import os
 import zipfile
 from collections.abc import Iterator, Sequence, Set
+from typing import cast
 
 import fsspec
 from inspect_ai.event import Event, SpanBeginEvent
@@ -100,7 +101,7 @@ def _is_as_written(location: str, conversion: Conversion, progress: Progress) ->
                 rows.update((b"," if number else b"[") + to_json(samples.summary(sample)))
             rows.update(b"]")
             with archive.open(files.SUMMARIES) as summaries:
-                return hashlib.file_digest(summaries, "sha256").digest() == rows.digest()  # type: ignore[arg-type]
+                return hashlib.file_digest(cast(zipfile.ZipExtFile, summaries), "sha256").digest() == rows.digest()
         except MALFORMED:
             return False
 
@@ -116,7 +117,8 @@ def _difference(location: str, header: EvalLog, conversion: Conversion, progress
     else:
         chain = [envelope for envelopes in held for envelope in envelopes]
     by_id = {(sample.id, sample.epoch): sample for sample in logged}
-    rows = {(row.id, row.epoch): row for row in read_eval_log_sample_summaries(location)}
+    listed = read_eval_log_sample_summaries(location) if location.endswith(".eval") else map(EvalSample.summary, logged)
+    rows = {(row.id, row.epoch): row for row in listed}
     first = None if len(by_id) == len(logged) else "it holds a sample twice"
     for data in conversion.samples(map(Entry, progress(chain, len(chain)))):
         key = (data["id"], 1)
