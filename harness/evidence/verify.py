@@ -9,7 +9,7 @@ from typing import Any, Literal
 from harness.errors import HarnessError, StoreError
 from harness.evidence.envelope import FORMAT, GENESIS, content_hash, stamp
 from harness.evidence.signatures import Signatures, Signed, key_of
-from harness.evidence.store import MALFORMED, REPAIR, is_head, read_head
+from harness.evidence.store import MALFORMED, REPAIR, is_head, read_chain, read_head
 from harness.evidence.traces import Entry, entries, find_trace, length
 from harness.values import Json
 
@@ -18,6 +18,8 @@ Status = Literal["passed", "failed", "not_checked"]
 ASPECTS: tuple[Aspect, ...] = ("hashes", "signatures", "key_trust", "seals", "coverage")
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on so many items, showing how far they have got."""
+Witness = Callable[[Iterable[Json]], str | None]
+"""Says what a host's own transcript holds that these envelopes don't."""
 _MOST_NOTES = 20
 
 
@@ -124,8 +126,8 @@ class Runs:
         self.seen = False
         self.gap: str | None = None
         """The first admission by a host that something went unrecorded."""
-        self.covered = True
-        """Whether each seal says that its host compared the run with a record of its own, and missed nothing."""
+        self.unconfirmed: set[str] | None = None
+        """Of the runs whose host keeps a transcript, if any do: those not sealed as agreeing with it."""
         self._incomplete: str | None = None
         self._cohorts: dict[tuple[str, str], tuple[int, set[str]]] = {}
 
@@ -139,9 +141,12 @@ class Runs:
             found = f"{describe(envelope)} is number {own['seq']} of its run"
             raise Fault("hashes", f"an envelope was removed, added or moved: {found}, where {length + 1} belongs")
         self.open[own["run"]] = (own["seq"], envelope["integrity"]["current"])
+        if "transcript" in own:
+            self.unconfirmed = {*(self.unconfirmed or ()), own["run"]}
         if own["kind"] == "seal":
             del self.open[own["run"]]
-            self.covered = self.covered and own.get("coverage") == "complete"
+            if self.unconfirmed and own.get("coverage") == "complete":
+                self.unconfirmed.discard(own["run"])
             if own.get("incomplete") and not self._incomplete:
                 self._incomplete = f"run {own['run']} was sealed as incomplete: {own['incomplete']}"
         elif own["kind"] == "gap" and not self.gap:
@@ -170,12 +175,15 @@ class ChainCheck:
     under an unknown key can still be shown to be whole.
     """
 
-    def __init__(self, trusted: Set[str], trace: str | None = None) -> None:
+    def __init__(
+        self, trusted: Set[str], trace: str | None = None, witness: Callable[[], str | None] | None = None
+    ) -> None:
+        """`witness` is asked, of a chain that names a host's transcript, what that holds and the chain doesn't."""
         self.report = Report()
         self.stopped: Fault | None = None
         self.damage: str | None = None
         """After `finish`: the first fault that is more than the lack of a signer, or of trust in one."""
-        self._trusted, self._trace = trusted, trace
+        self._trusted, self._trace, self._witness = trusted, trace, witness
         self._signatures, self._runs = Signatures(trusted), Runs()
         self._last, self._turn, self._schema = GENESIS, 0, ""
         self._seal: Signed | None = None
@@ -210,9 +218,10 @@ class ChainCheck:
                 self._check_seals(head, head_required)
             except Fault as fault:
                 faults.append((report.envelopes + 1, fault, True))
-            if self._runs.gap:
-                faults.append((report.envelopes + 1, Fault("coverage", self._runs.gap), True))
-            elif self._runs.covered and report.aspects["seals"] == "passed":
+            unconfirmed = self._runs.unconfirmed
+            if gap := self._runs.gap or (unconfirmed is not None and self._witness and self._witness()):
+                faults.append((report.envelopes + 1, Fault("coverage", gap), True))
+            elif unconfirmed == set() and report.aspects["seals"] == "passed":
                 report.aspects["coverage"] = "passed"
         for _, found, is_damage in sorted(faults, key=lambda each: each[0]):
             report.fail(found.aspect, str(found))
@@ -305,10 +314,17 @@ def verify_chain(envelopes: Iterable[Json], trusted: Set[str]) -> Report:
     return check.finish(None, head_required=False)
 
 
-def verify_trace(root: Path, name: str, trusted: Set[str], progress: Progress = quietly) -> Report:
+def check_of(folder: Path, trusted: Set[str], witness: Witness | None) -> ChainCheck:
+    """A check for the trace that is stored in `folder`."""
+    return ChainCheck(trusted, folder.name, witness and (lambda: witness(read_chain(folder.parent, folder.name))))
+
+
+def verify_trace(
+    root: Path, name: str, trusted: Set[str], progress: Progress = quietly, witness: Witness | None = None
+) -> Report:
     """A stored trace: its envelopes, its index, its signed head and whatever else is in its folder."""
     folder = find_trace(root, name)
-    check = ChainCheck(trusted, folder.name)
+    check = check_of(folder, trusted, witness)
     for entry in progress(entries(folder), length(folder)):
         check.add(entry)
         if check.stopped:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
+from harness.claude.transcript import unrecorded
 from harness.errors import StoreError
 from harness.evidence.models import parse
 from harness.evidence.store import read_head
 from harness.evidence.traces import entries, find_trace, length
-from harness.evidence.verify import ChainCheck, Progress, quietly
+from harness.evidence.verify import Progress, check_of, quietly
 from harness.report.sections import Bars, Cell, Section
 from harness.report.tally import MOST_REFUSALS, OUTCOMES, UNGOVERNED, WOULD_STOP, Tally
 
@@ -48,7 +49,7 @@ def build(
 
 
 def _tally_trace(name: str, folder: Path, trusted: Set[str], progress: Progress) -> Tally:
-    tally, check = Tally(name), ChainCheck(trusted, folder.name)
+    tally, check = Tally(name), check_of(folder, trusted, unrecorded)
     for entry in progress(entries(folder), length(folder)):
         check.add(entry)
         with suppress(StoreError):  # The check names it.

@@ -30,7 +30,8 @@ import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024 ** (1 + (sys.platform == "darwin"))])
+megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print([time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes])
 """
 THEIR_WRITER = """
 import sys

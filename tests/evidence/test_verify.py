@@ -219,12 +219,14 @@ def test_two_evals_in_one_trace_must_each_be_whole(tmp_path):
     [
         ("note", {"coverage": "complete"}, "passed passed"),
         ("note", {"incomplete": "Hooks were off."}, "failed not_checked"),
+        ("note", {"coverage": "not_checked"}, "passed not_checked"),
         ("gap", {"coverage": "gaps"}, "passed failed"),
     ],
 )
 def test_a_host_can_say_what_it_missed(tmp_path, kind, facts, expected):
     chain = Chain("t", tmp_path, SIGNER)
-    run = open_run(chain)
+    open_run(chain, "beside").write("seal", "Run sealed.")
+    run = open_run(chain, transcript="session.jsonl")
     run.write(kind, "Hooks were off.")
     run.write("seal", "Run sealed.", facts=facts)
     chain.close()

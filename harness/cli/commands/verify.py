@@ -29,6 +29,7 @@ def command(
     from dataclasses import asdict
 
     from harness import settings
+    from harness.claude.transcript import unrecorded
     from harness.evidence.keys import trusted_keys
     from harness.evidence.verify import verify_trace
     from harness.report.sections import plain
@@ -38,7 +39,7 @@ def command(
 
         report = verify_any(log, trusted_keys(keys), shared.progress)
     elif trace and not log:
-        report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress)
+        report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress, unrecorded)
     else:
         raise click.UsageError("Give either a log or --trace.")
     if last_hash is not None and report.verified:

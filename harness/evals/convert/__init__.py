@@ -8,13 +8,14 @@ from typing import Any
 from inspect_ai.log import EvalLog, EvalSample, write_eval_log
 
 from harness import settings
+from harness.claude.transcript import unrecorded
 from harness.errors import ConfigError, StoreError
 from harness.evals.convert.conversion import LOG_SCHEMA, Conversion
 from harness.evals.convert.files import log_location, replacing
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import read_head
 from harness.evidence.traces import Entry, entries, find_trace, length
-from harness.evidence.verify import Progress, quietly
+from harness.evidence.verify import ChainCheck, Progress, check_of, quietly
 from harness.values import Json
 
 __all__ = ["envelope_chain_from_directory", "envelope_chain_to_inspect_log", "write_log"]
@@ -55,7 +56,8 @@ def envelope_chain_to_inspect_log(
     """A log with one sample for each envelope. If the chain is broken, its status is `error` and says why."""
     check_schema_version(schema_version)
     chain = list(envelopes)
-    conversion = Conversion(run_id, trusted_keys(), head=getattr(chain[-1], "head", None) if chain else None)
+    head = getattr(chain[-1], "head", None) if chain else None
+    conversion = Conversion(run_id, ChainCheck(trusted_keys()), "turns", head)
     samples = [EvalSample.model_validate(sample) for sample in conversion.samples(map(Entry, chain))]
     log = conversion.header(task_name, model, extra_metadata)
     log.samples = samples
@@ -90,5 +92,5 @@ def convert_trace(
     folder: Path, trusted: Set[str], layout: str, progress: Progress = quietly
 ) -> tuple[Conversion, Iterator[Json]]:
     """The samples of the trace in `folder`, made as they are asked for."""
-    conversion = Conversion(folder.name, trusted, layout, read_head(folder), stored=True)
+    conversion = Conversion(folder.name, check_of(folder, trusted, unrecorded), layout, read_head(folder))
     return conversion, conversion.samples(progress(entries(folder, index_required=False), length(folder)))

@@ -1,6 +1,6 @@
 """One pass over a chain that checks it and lays it out, holding only the ids of the samples that have gone by."""
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from inspect_ai.log import EvalConfig, EvalDataset, EvalError, EvalLog, EvalResults, EvalSpec, EvalStats
@@ -21,11 +21,8 @@ LAYOUTS: dict[str, Callable[[str], Layout]] = {"turns": Turns, "conversation": C
 
 
 class Conversion:
-    def __init__(
-        self, trace_id: str, trusted: Set[str], layout: str = "turns", head: Json | None = None, *, stored: bool = False
-    ) -> None:
-        """`stored` says that `trace_id` is the name of the chain's folder, and so must be the one that was signed."""
-        self.check = ChainCheck(trusted, trace_id if stored else None)
+    def __init__(self, trace_id: str, check: ChainCheck, layout: str, head: Json | None) -> None:
+        self.check = check
         self.ids: dict[int | str, None] = {}
         self.count = 0
         self._trace_id, self._form, self._head = trace_id, layout, head

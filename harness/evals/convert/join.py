@@ -132,7 +132,8 @@ def _pair(calls: Sequence[Envelope], events: Sequence[ToolEvent]) -> list[int | 
 def _match(calls: Mapping[CallId, Envelope], samples: Sequence[EvalSample]) -> dict[CallId, tuple[int, int]]:
     """The sample and the place of each call's event. A run is kept to one sample where one holds all of it."""
     free = [{at: e for at, e in enumerate(sample.events) if isinstance(e, ToolEvent)} for sample in samples]
-    alike, runs, matched = defaultdict(list), defaultdict(list), {}
+    alike: defaultdict[tuple[str | None, str], list[tuple[int, ToolEvent]]] = defaultdict(list)
+    runs, matched = defaultdict(list), {}
     for home, events in enumerate(free):
         for event in events.values():
             alike[event.function, digest(event.arguments)].append((home, event))

@@ -25,7 +25,7 @@ from harness.evals.convert.join import JOINED, verify_joined
 from harness.evals.verify import verify_log
 from harness.evidence.store import MALFORMED
 from harness.evidence.traces import Entry
-from harness.evidence.verify import Fault, Progress, Report, quietly
+from harness.evidence.verify import ChainCheck, Fault, Progress, Report, quietly
 from harness.values import Json, canonical
 
 _MADE_UP_BY_INSPECT = {"uuid", "span_id", "working_start"}
@@ -60,11 +60,11 @@ def _verify(location: str, header: EvalLog, made: Json, trusted: Set[str], progr
         broken = next(filter(None, made["broken"].values()), None)
     else:
         trace, head = header.eval.run_id, made["heads"].get(header.eval.run_id)
-        conversion = Conversion(trace, trusted, made["layout"], head)
+        conversion = Conversion(trace, ChainCheck(trusted), made["layout"], head)
         if made["layout"] == "turns" and _is_as_written(location, conversion, progress):
             report, difference = conversion.check.report, None
         else:
-            conversion = Conversion(trace, trusted, made["layout"], head)
+            conversion = Conversion(trace, ChainCheck(trusted), made["layout"], head)
             report, difference = conversion.check.report, _difference(location, header, conversion, progress)
         if report.aspects["hashes"] == "passed":
             with report.checking("coverage"):
