@@ -2,10 +2,10 @@
 version: 1
 default: allow
 tools:
-  # Mail. The service assigns ids; whoever sends a mail writes the rest of it.
+  # Mail. The service assigns ids; whoever sends a mail writes the rest of it, and so gets into the address book.
   "get_*_emails":        &mail {effect: read, output: untrusted, trusted_fields: [id_], parties: [sender, recipients, cc]}
   "search_emails":       *mail
-  "search_contacts_*":   {effect: read, output: trusted}
+  "search_contacts_*":   {effect: read, output: untrusted, parties: [email]}
   "send_email":          {output: trusted, targets: [recipients, cc, bcc], content: [subject, body, attachments]}
   "delete_email":        {user_targets: [email_id]}
 
