@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from inspect_ai.model import ContentAudio, ContentImage, ContentText
 from inspect_ai.tool import MCPServer, Tool, ToolDef, ToolError, ToolParams, ToolResult
-from inspect_ai.util import background, store
+from inspect_ai.util import store
 from mcp import StdioServerParameters
 from mcp.shared.exceptions import MCPError
 from mcp_types import CreateMessageRequestParams, ErrorData
@@ -105,16 +105,13 @@ class GovernanceServer(_inspect.MCPServerLocal):  # type: ignore[misc,name-defin
         sample = current_sample()
         if not spec.shared:
             spec = spec.for_sample(name, dict(store().items())) if spec.per_sample else spec
-            upstream = Upstream(name, spec, _in_sandbox if spec.sandbox else connect)
+            upstream = _running(Upstream(name, spec, _in_sandbox if spec.sandbox else connect), sample.closers)
             upstream.profile = _SAMPLING
-            background(upstream.run)
             return upstream
         shared: dict[object, Upstream] = sample.session.shared
         key = (name, spec.model_dump_json())  # A solver may build the same list anew in each sample.
         if key not in shared:
-            shared[key] = Upstream(name, spec)
-            internals.run_in_background(shared[key].run)
-            sample.session.closers.push_async_callback(shared[key].stop)
+            shared[key] = _running(Upstream(name, spec), sample.session.closers)
         return shared[key]
 
     def _tool(self, governor: Governor, listed: Listed) -> Tool:
@@ -130,6 +127,13 @@ class GovernanceServer(_inspect.MCPServerLocal):  # type: ignore[misc,name-defin
     def _find(self, name: str, server: str, tool: str, shown: Any) -> tuple[Gateway, Listed]:
         gateway = self._connected().gateway
         return gateway, Listed(name, next(each for each in gateway.upstreams if each.name == server), tool, shown)
+
+
+def _running(upstream: Upstream, closers: AsyncExitStack) -> Upstream:
+    # The sample's own task group ends with its solver, and a scorer may still need the server.
+    internals.run_in_background(upstream.run)
+    closers.push_async_callback(upstream.stop)
+    return upstream
 
 
 def _parameters(name: str, descriptor: Json) -> ToolParams:
