@@ -190,6 +190,7 @@ class Gateway:
         """Have the policy hide the credentials in the server list, wherever they turn up."""
         if self._taught is not governor.policy:
             self._taught = governor.policy
+            governor.policy.redactor.learn(each for upstream in self.upstreams for each in upstream.spec.credentials())
 
     def _report(self, governor: Governor, upstream: Upstream, why: str) -> None:
         if self.failures.get(upstream) != why:

@@ -22,6 +22,7 @@ class Service(ExitStack):
         super().__init__()
         self.servers = load_servers(config)
         self._policy = load_policy(policy)
+        self._policy.guard(config.expanduser().absolute())
         self._pins = Pins(self._policy, config.expanduser().absolute())
         self.chain = Chain(settings.trace_id())
         self.callback(self.chain.close)

@@ -20,6 +20,7 @@ from harness.gateway.config import ServerSpec
 from harness.gateway.connection import Caller, Connection, Profile, UpstreamError
 from harness.gateway.transports import HttpError, Transport, connect
 from harness.policy import Descriptor
+from harness.policy.presets import working_folder
 from harness.values import Json, clip
 
 LISTS = {
@@ -156,7 +157,7 @@ class Upstream:
         if self._process:
             with suppress(psutil.Error):
                 cwd = self._process.cwd()
-        return cwd
+        return working_folder([self.spec.command, *self.spec.args], cwd)
 
     async def _live(self) -> None:
         start, connection = self._start, None

@@ -124,8 +124,6 @@ def append(request, path, line, then=None):
         os._exit(3)
     if then == "stall":
         cancelled[request["id"]].wait(30)
-    if then == "freeze":
-        os.kill(os.getpid(), signal.SIGSTOP)
     return text("written")
 
 
