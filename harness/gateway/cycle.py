@@ -14,7 +14,7 @@ from harness.gateway.connection import UpstreamError
 from harness.gateway.upstream import Upstream
 from harness.governor import Governor, Outcome, Ticket
 from harness.policy import Call
-from harness.values import Json
+from harness.values import Json, sha256
 
 _TEXT_KEYS = ("content", "contents", "messages", "resource")
 
@@ -27,6 +27,8 @@ async def complete(governor: Governor, ticket: Ticket, upstream: Upstream, send:
     """Run a settled request, and record how it ended. Returns or raises only what the model may see."""
 
     def finish(outcome: Outcome, output: Any, text: str) -> None:
+        # What lets a host's own log of the text be checked, whatever the record leaves out of it.
+        ticket.notes = {**ticket.notes, "text_hash": sha256(text.encode(errors="backslashreplace"))}
         governor.finish(ticket, outcome, output, upstream.spec.unfilled(text, least=8))
 
     if not ticket.released:
@@ -82,10 +84,13 @@ def hide(governor: Governor, value: Any) -> Any:
 
 
 def _texts(value: Any) -> list[str]:
-    if isinstance(value, list):
-        return [text for item in value for text in _texts(item)]
-    if not isinstance(value, dict):
-        return []
-    if isinstance(text := value.get("text") or value.get("message") or value.get("instructions"), str):
-        return [text]
-    return [text for key in _TEXT_KEYS if key in value for text in _texts(value[key])]
+    match value:
+        case list():
+            return [text for item in value for text in _texts(item)]
+        case {"type": "resource_link"}:
+            return [f"{value.get('description')} ({value.get('uri')})"]
+        case dict() if keys := [key for key in _TEXT_KEYS if key in value]:
+            return [text for key in keys for text in _texts(value[key])]
+        case {"text": str(text)} | {"message": str(text)}:
+            return [text]
+    return []

@@ -181,4 +181,5 @@ async def serve_http(config: Path, policy: PolicySource, host: str, port: int, n
                 async with app.sessions.run():
                     url = f"http://{bound}:{listener.getsockname()[1]}{PATH}"
                     print(f"harness: serving {url}, trace {service.chain.trace_id}", file=sys.stderr, flush=True)
-                    await server.serve([listener])
+                    with service:  # Sealed before the servers are stopped, which may be slow.
+                        await server.serve([listener])

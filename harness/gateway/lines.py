@@ -32,6 +32,8 @@ from harness.values import Json
 
 _CHUNK = 2**18
 _EDGE = 1024
+_CANCEL_SECONDS = 0.5
+_FIRST_KEYS = re.compile(rb'\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"\\]*"|-?\d+)\s*,\s*)*"\w+"\s*:')
 _LAST_ID = re.compile(rb'[,{]\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(?:,\s*"\w+"\s*:\s*"[^"\\]*"\s*)*\}\s*$')
 _GONE = (anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -96,6 +98,13 @@ class Lines:
         except ValueError:  # A lone surrogate, which only an escape can carry.
             fields = {key: value for key, value in message if key in message.model_fields_set}
             data = json.dumps(fields, default=dict).encode()
+        if self._from_client or not isinstance(message, JSONRPCNotification):
+            await self._write(data)
+            return
+        with anyio.move_on_after(_CANCEL_SECONDS):  # Cancelling a call mustn't wait on a server that reads no more.
+            await self._write(data)
+
+    async def _write(self, data: bytes) -> None:
         async with self._writing:
             try:
                 await self._stream.send(data + b"\n")
@@ -139,11 +148,12 @@ class Lines:
         why = "it isn't valid JSON-RPC 2.0" if isinstance(error, pydantic_core.ValidationError) else str(error)
         seen = _outline(line)
         id = as_request_id(seen.get("id"))
-        if id is not None and "method" not in seen and ("result" in seen or "error" in seen or not self._from_client):
+        asks, answers = bool(seen.keys() & {"method", "params"}), bool(seen.keys() & {"result", "error"})
+        if id is not None and not asks and (answers or (not self._from_client and "jsonrpc" in seen)):
             failure = ErrorData(code=PARSE_ERROR, message=f"its answer was dropped: {why}")
             metadata = sdk.ErrorMetadata(error_type=UnreadableError)
             return SessionMessage(JSONRPCError(jsonrpc="2.0", id=id, error=failure), metadata)
-        if self._from_client or (id is not None and "jsonrpc" in seen):
+        if self._from_client or (id is not None and asks and "jsonrpc" in seen):
             code = PARSE_ERROR if isinstance(error, _NotJson) else INVALID_REQUEST
             refusal = ErrorData(code=code, message=f"Message refused: {why}.")
             with suppress(*_GONE):
@@ -182,13 +192,10 @@ def _parse_slowly(line: bytes, errors: str) -> Any:
 
 def _outline(line: bytes) -> Json:
     """The top-level keys that can be made out at the two ends of a bad line."""
-    seen: Any = None
-    for length in (_EDGE, 200, 64):  # What is wrong with the line may lie within its first bytes.
-        with suppress(ValueError):
-            seen = seen or pydantic_core.from_json(line[:length], allow_partial=True)
-    if not isinstance(seen, dict):
-        return {}
-    if "id" not in seen and (last := _LAST_ID.search(line[-_EDGE:])):
-        with suppress(ValueError):
+    seen: Json = {}
+    with suppress(ValueError):
+        if first := _FIRST_KEYS.match(line[:_EDGE]):
+            seen = pydantic_core.from_json(first[0] + b"null}")
+        if seen and seen.get("id") is None and (last := _LAST_ID.search(line[-_EDGE:])):
             seen["id"] = pydantic_core.from_json(last[1])
     return seen

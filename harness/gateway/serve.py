@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
 
-from harness import settings
+from harness import diagnostics, settings
+from harness.errors import StoreError
 from harness.evidence.store import Chain
 from harness.gateway.config import load_servers
 from harness.gateway.front import Host
@@ -29,12 +30,20 @@ class Service(ExitStack):
 
     def open_run(self, **facts: str) -> Governor:
         governor = Governor(self._policy, self.chain, uuid4().hex, "gateway", pins=self._pins, facts=facts)
-        self.callback(governor.seal)
+        self.callback(_seal, governor)
         return governor
+
+
+def _seal(governor: Governor) -> None:
+    try:
+        governor.seal()
+    except StoreError as error:  # The servers must still be stopped, and the other runs sealed.
+        diagnostics.warn("run left unsealed", trace_id=governor.run.chain.trace_id, why=str(error))
 
 
 async def serve_stdio(config: Path, policy: PolicySource) -> None:
     async with until_signalled():
         with Service(config, policy) as service:
             governor = service.open_run()
-            await serve_connection(stdio_stream(), Gateway(service.servers), Host(lambda request: governor))
+            host = Host(lambda request: governor)
+            await serve_connection(stdio_stream(), Gateway(service.servers), host, service.close)

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -33,8 +33,13 @@ class _HostLines(Lines):
                 await anyio.sleep(0.01)
 
 
-async def serve_connection(stream: ByteStream, gateway: Gateway, host: Host) -> None:
-    """Serve a host of either era until its input ends, then stop the servers. Opens and seals no run."""
+async def serve_connection(
+    stream: ByteStream, gateway: Gateway, host: Host, ended: Callable[[], object] = lambda: None
+) -> None:
+    """Serve a host of either era until its input ends, then stop the servers. Opens and seals no run.
+
+    `ended` is called between the two. It is the time to seal: a host may kill us while a server is slow to stop.
+    """
     lines = _HostLines(stream, from_client=True)
     dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(lines, lines)
     session = Client(channel=dispatcher)
@@ -61,7 +66,10 @@ async def serve_connection(stream: ByteStream, gateway: Gateway, host: Host) -> 
 
     async with anyio.create_task_group() as group:
         front = Front(gateway, host, group)
-        await dispatcher.run(on_request, on_notify)
+        try:
+            await dispatcher.run(on_request, on_notify)
+        finally:
+            ended()
         group.cancel_scope.cancel()
 
 
@@ -77,7 +85,10 @@ async def until_signalled() -> AsyncIterator[None]:
         group.cancel_scope.cancel()
 
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
-        async with anyio.create_task_group() as group:
-            group.start_soon(watch)
-            yield
-            group.cancel_scope.cancel()
+        try:
+            async with anyio.create_task_group() as group:
+                group.start_soon(watch)
+                yield
+                group.cancel_scope.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None  # The body's own error, as it would be without the watch.

@@ -190,6 +190,17 @@ class _Memory:
 
 
 @asynccontextmanager
+async def tasks():
+    """A task group that lets a failed assertion out as it is."""
+    try:
+        async with anyio.create_task_group() as group:
+            yield group
+            group.cancel_scope.cancel()
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+@asynccontextmanager
 async def served(servers, policy="default", era="legacy", capabilities=None, answer=None, greet=True, **host):
     """A greeted `Wire` to a gateway in this process."""
     arguments = serve_arguments(servers, policy)
@@ -197,7 +208,7 @@ async def served(servers, policy="default", era="legacy", capabilities=None, ans
     down, down_end = anyio.create_memory_object_stream(math.inf)
     with up, up_end, down, down_end, Service(Path(arguments[2]), arguments[4]) as service:
         governor = service.open_run()
-        async with anyio.create_task_group() as group:
+        async with tasks() as group:
             gateway = Gateway(service.servers)
             group.start_soon(serve_connection, _Memory(down, up_end), gateway, Host(lambda _: governor, **host))
             wire = Wire(_Memory(up, down_end), group, era, capabilities, answer)
@@ -205,7 +216,6 @@ async def served(servers, policy="default", era="legacy", capabilities=None, ans
             if greet:
                 await wire.greet()
             yield wire
-            group.cancel_scope.cancel()
 
 
 @asynccontextmanager
@@ -213,7 +223,7 @@ async def spawned(command, era="legacy", capabilities=None, answer=None):
     """A greeted `Wire` to a process, whose standard error goes to the file `stderr`."""
     with open("stderr", "ab") as errors:
         process = await anyio.open_process(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
-    async with process, anyio.create_task_group() as group:
+    async with process, tasks() as group:
         wire = Wire(StapledByteStream(process.stdin, process.stdout), group, era, capabilities, answer)
         wire.process = process
         await wire.greet()
@@ -221,4 +231,3 @@ async def spawned(command, era="legacy", capabilities=None, answer=None):
         await process.stdin.aclose()
         with anyio.fail_after(PATIENCE):
             await process.wait()
-        group.cancel_scope.cancel()

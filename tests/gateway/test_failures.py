@@ -223,16 +223,19 @@ async def test_odd_messages_are_refused_and_never_reach_a_server():
 
 
 async def test_only_the_checked_form_is_forwarded():
-    rule = {"id": "small", "tool": "a/echo", "when": "args.amount > 100", "action": "deny"}
-    async with served({"a": puppet(ledger="ledger")}, {"rules": [rule]}) as wire:
+    rule = {"id": "small", "tool": "a/pay", "when": "args.amount > 100", "action": "deny"}
+    pay = {"name": "pay", "inputSchema": {"type": "object", "properties": {"amount": {"type": "number"}}}}
+    async with served({"a": puppet(ledger="ledger", tools=[pay])}, {"rules": [rule]}) as wire:
         twins = '"Name": "append", "ARGUMENTS": {"amount": 900}, "task": {}'
-        await wire.write(call(f'{{"name": "count", "name": "echo", "arguments": {{"amount": 900, "amount": 5}}, {twins}}}'))
+        await wire.write(
+            call(f'{{"name": "count", "name": "pay", "arguments": {{"amount": 900, "amount": 5}}, {twins}}}')
+        )
         await wire.result(99)
-        await wire.write(call('{"name": "echo", "arguments": {"amount": 5, "\\u0061mount": 900}}', "98"))
+        await wire.write(call('{"name": "pay", "arguments": {"amount": 5, "\\u0061mount": 900}}', "98"))
         assert "small" in said(await wire.result(98))
-        assert (await wire.call("echo", amount=5, Amount=900))["isError"]
+        assert (await wire.call("pay", amount=5, Amount=900))["isError"]
     (line,) = [line for line in Path("ledger").read_text().splitlines() if "tools/call" in line]
-    assert line.endswith('"params":{"name":"echo","arguments":{"amount":5}}}')
+    assert line.endswith('"params":{"name":"pay","arguments":{"amount":5}}}')
 
 
 async def test_awkward_but_valid_values_pass_unchanged():

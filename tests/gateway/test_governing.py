@@ -171,7 +171,7 @@ async def test_an_old_server_gets_the_clients_roots(era):
 @pytest.mark.parametrize(
     ("answer", "decision"),
     [
-        (YES, "release"),
+        (YES, "redact"),
         ({"action": "accept", "content": {"approve": False}}, "block"),
         ({"action": "decline"}, "block"),
         ({"action": "cancel"}, "defer"),
@@ -186,7 +186,7 @@ async def test_a_person_is_asked_by_elicitation(era, answer, decision):
     message = question["params"]["message"]
     assert all(part in message for part in ("a/pay", '"amount": 5', "Money moves."))
     assert not any(part in message for part in ("\u202e", SECRET))
-    assert paid() == ([5] if decision == "release" else [])
+    assert paid() == ([5] if decision == "redact" else [])
     assert [each["runtime_decision"] for each in records()] == [decision]
     state = envelopes()[-2]["mcp_tool_audit"]["user_approval_state"]
     assert (state and state["approval_ref"]) == (None if decision == "defer" else "mcp-elicitation")
