@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from harness.errors import HarnessError as HarnessError
+    from harness.evals.convert import envelope_chain_from_directory as envelope_chain_from_directory
+    from harness.evals.convert import envelope_chain_to_inspect_log as envelope_chain_to_inspect_log
+    from harness.evals.convert import write_log as write_log
     from harness.evals.govern import govern as govern
     from harness.evals.server import governance_server as governance_server
     from harness.policy import Policy as Policy
@@ -17,6 +20,9 @@ __version__ = "0.1.0"
 _HOMES = {
     "HarnessError": "harness.errors",
     "Policy": "harness.policy",
+    "envelope_chain_from_directory": "harness.evals.convert",
+    "envelope_chain_to_inspect_log": "harness.evals.convert",
+    "write_log": "harness.evals.convert",
     "govern": "harness.evals.govern",
     "governance_server": "harness.evals.server",
 }
