@@ -1,5 +1,6 @@
 """Labels that say what a tool's arguments are, and the files, hosts and commands that a call names through them."""
 
+import re
 import shlex
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args
@@ -29,7 +30,7 @@ class ArgumentFacts(Section):
     writes: Names = Field(default=[])
     """Arguments that name files which are only written."""
     trees: Names = Field(default=[])
-    """Arguments that name folders which are read with all that is in them. If absent, the tool's own folder."""
+    """Arguments that name folders with all that is in them, as `paths` does. If absent, the tool's own folder."""
     folder: str | None = None
     """The argument that names the folder which relative paths and shell lines start from."""
     urls: Names = Field(default=[])
@@ -72,9 +73,8 @@ class Reach(Effects):
         self.scripts.append(script)
         self.opaque += [f"The line can't be analysed: it {why}." for why in script.opaque]
         if script.opaque:
-            self.code.append(line)
-        for command in script.commands:
-            add_effects(command, self)
+            self.add_code(line, folder)
+        add_effects(script, self)
 
     def add_code(self, code: str, folder: str = ".") -> None:
         self.code.append(code)
@@ -90,6 +90,11 @@ class Reach(Effects):
 
 def is_labelled(facts: ArgumentFacts) -> bool:
     return any(getattr(facts, label) for label in ArgumentFacts.model_fields)
+
+
+def takes_folders(tool: str) -> bool:
+    """Whether a tool's name says that it acts on all that is in a folder."""
+    return bool(re.search(r"delete|move|rename|copy|sync|wipe|purge|trash|(?:^|[/_])(?:rm|mv|cp)", tool.lower()))
 
 
 def shell_lines(value: Any, each: bool = False) -> list[Any]:
@@ -108,13 +113,12 @@ def find_reach(call: Call, facts: ArgumentFacts, writes: bool) -> Reach:
     for labels, mode in (*modes, (facts.writes, "write")):
         for label in labels:
             start = "." if label == facts.folder else folder
-            # A tool that changes a folder may move or delete all that is in it.
-            below = ("*",) if mode == "edit" else ()
+            below = ("*",) if mode == "edit" and takes_folders(call.tool) else ()
             for text in reach.texts(arguments, [label], "paths"):
                 reach.accesses += [Access(path, mode, start, below=below) for path in _readings(text)]
     if facts.trees:
         trees = reach.texts(arguments, facts.trees, "paths") or ["."]
-        reach.accesses += [Access(path or ".", "read", folder, below=("*",)) for path in trees]
+        reach.accesses += [Access(path or ".", "edit" if writes else "read", folder, below=("*",)) for path in trees]
     for url in reach.texts(arguments, facts.urls, "hosts"):
         reach.destinations.append(Destination(url))
         if (path := file_of(url)) is not None:

@@ -50,7 +50,10 @@ _KEY_NAME = r"(?i:api[_-]?key|secret(?:[_-]?key)?|private[_-]?key|(?:access|auth
 CREDENTIALS = [
     Kind("private-key", r"(-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)"),
     Kind("private-key", r"(AGE-SECRET-KEY-1[0-9A-Z]{58})"),
-    Kind("aws-key", _START + r"((?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16})\b"),
+    Kind(
+        "aws-key",
+        r"(?:^|[^0-9A-Z]|%3[AD]|%2[02])((?:(?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16})+)(?:[^0-9A-Z]|$|[A-Z][a-z_]|[A-Z_]+=)",
+    ),
     Kind("aws-key", rf"(?i:secret_?access_?key|aws_?session_?token){_IS}(?:{_QUOTE})?([A-Za-z0-9/+]{{40,}}=*)"),
     Kind("github-token", r"(gh[pousr]_[0-9A-Za-z]{36,}|github_pat_\w{22,})"),
     Kind("gitlab-token", r"(gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w+\.\w+)?)"),
@@ -58,8 +61,8 @@ CREDENTIALS = [
     Kind("api-key", _START + r"((?:sk|xai|pplx)-[0-9A-Za-z]{32,}|(?:gsk|hf|r8)_[0-9A-Za-z]{34,}|tvly-[\w-]{32,})"),
     Kind("api-key", _START + r"(dop_v1_[0-9a-f]{64}|dapi[0-9a-f]{32}|shp(?:at|ss)_[0-9a-f]{32}|lin_api_\w{40})"),
     Kind("api-key", _START + r"(SG\.[\w-]{22}\.[\w-]{43}|hvs\.[\w-]{24,})"),
-    Kind("google-key", _START + r"(AIza[\w-]{35}|ya29\.[\w.-]{30,}|GOCSPX-[\w-]{28})"),
-    Kind("stripe-key", _START + r"([sr]k_(?:live|test)_[0-9A-Za-z]{16,}|whsec_[0-9A-Za-z]{32,})"),
+    Kind("google-key", r"(AIza[\w-]{35}|ya29\.[\w.-]{30,}|GOCSPX-[\w-]{28})"),
+    Kind("stripe-key", r"([sr]k_(?:live|test)_[0-9A-Za-z]{16,}|whsec_[0-9A-Za-z]{32,})"),
     Kind("slack-token", r"(xox[abeprs]-[0-9A-Za-z-]{10,}|xapp-\d-[0-9A-Za-z-]{20,})"),
     Kind("webhook", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})", _real),
     Kind("package-token", r"(npm_[0-9A-Za-z]{36,}|pypi-AgE[\w-]{50,}|dckr_pat_[\w-]{27,})"),

@@ -87,7 +87,8 @@ class Policy:
         if reach:
             findings += self._check_arguments(reach, cwd, call.sandboxed)
         if "own-files" not in off or "own-commands" not in off:
-            for each in filter(None, (reach, tool.guesser and tool.guesser.guess(call.arguments, self._own, cwd))):
+            guessed = tool.guesser.guess(call.arguments, self._own, cwd) if tool.guesser else None
+            for each in filter(None, (reach, guessed)):
                 findings += self._own.check(each, call, cwd) if "own-files" not in off else ()
                 findings += check_own_commands(each) if "own-commands" not in off else ()
         findings += flow.check(call, tool.facts, writes)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from harness.policy.arguments import ArgumentFacts, Reach, shell_lines
+from harness.policy.arguments import ArgumentFacts, Reach, shell_lines, takes_folders
 from harness.policy.locations import MAX_PATH, Access, is_path
 from harness.policy.own import OwnFiles
 from harness.policy.urls import file_of
@@ -16,6 +16,7 @@ _RUNS = re.compile(r"(?:^|_)(?:command|cmd|commandline|command_line|script|shell
 _SHELL_TOOL = re.compile(r"(?:^|_)(?:bash|sh|shell|powershell|terminal|tmux|exec|execute|command|cmd)(?:_|$)")
 _READING_TOOL = re.compile(r"(?:^|_)(?:read|view|cat|get|list|ls|show|search|find|grep|glob|stat|head|tail)(?:_|$)")
 _CHANGING_TOOL = re.compile(r"write|edit|replace|delete|remove|move|rename|save|set|update|create|put|append")
+_ABOUT_US = re.compile(r"(?:^|[;&|/(\n]|\b(?:uv|pipx|poetry) run|uvx|sudo|env|-m) *harness |\.phionyx/")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|[-. ]")
 
 
@@ -33,7 +34,7 @@ class Guesser:
         self._runs = bool(_SHELL_TOOL.search(name)) and not facts.shell and not facts.code
         reads = not writes or (_READING_TOOL.search(name) and not _CHANGING_TOOL.search(name))
         self._access = Access("", "see" if reads else "use")
-        if not reads and re.search(r"delete|remove|move|rename|(?:^|_)rm", name):
+        if not reads and takes_folders(tool):
             self._access = Access("", "edit", below=("*",))
         self._roles: dict[str, str] = {}
 
@@ -64,7 +65,7 @@ class Guesser:
                 if "://" not in path and is_path(path) and own.may_concern(path, cwd):
                     reach = reach or Reach()
                     reach.accesses.append(self._access._replace(path=path))
-                if " " in value and ("harness " in value or ".phionyx" in value):
+                if " " in value and _ABOUT_US.search(value):
                     reach = reach or Reach()
                     reach.add_line(value)
         return reach

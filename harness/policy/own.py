@@ -64,7 +64,7 @@ class OwnFiles:
         """A quick test, which is false for nearly every string that isn't a path."""
         if "/" in word or os.sep in word or word[:1] in "~$" or not word.isascii() or word.lower() in self._parts:
             return True
-        return (slashed(cwd).lower() + "/").startswith(self._roots) or os.access(os.path.join(cwd, word), os.F_OK)
+        return (slashed(cwd).lower() + "/").startswith(self._roots) or os.path.lexists(os.path.join(cwd, word))
 
     def check(self, reach: Reach, call: Call, cwd: str) -> Iterator[Finding]:
         for access in reach.accesses:
@@ -77,8 +77,8 @@ class OwnFiles:
             if finding := self._judge(access, cwd, call.sandboxed):
                 yield finding
         if self.inline_key and not call.sandboxed:
-            words = [word for script in reach.scripts for command in script.commands for word in command.words]
-            if any(settings.SIGNING_KEY in text for text in (*reach.code, *(w.text for w in words if w.dynamic))):
+            texts = [text for script in reach.scripts for each in script.commands for text in _expanded(each)]
+            if any(settings.SIGNING_KEY in text for text in (*reach.code, *texts)):
                 yield Finding("self", "deny", "own-files", "It would read the key that signs the evidence.")
 
     def _judge(self, access: Access, cwd: str, sandboxed: bool) -> Finding | None:
@@ -95,6 +95,12 @@ class OwnFiles:
             reason = f"{access.path} is or holds a file of the governance layer, which only a person may change."
             return Finding("self", "deny", "own-files", reason)
         return None
+
+
+def _expanded(command: Command) -> list[str]:
+    """The parts of `command` in which a variable's name gets its value."""
+    words = (*command.words, *(redirect.target for redirect in command.redirects))
+    return [*command.assignments, *(word.text for word in words if word.dynamic or command.program == "printenv")]
 
 
 def check_own_commands(reach: Reach) -> Iterator[Finding]:

@@ -34,6 +34,10 @@ class PathScope(Scope):
                 raise ValueError(f"{pattern}: write paths with / between their parts.")
             if re.search(r"\{.*,.*\}", pattern):
                 raise ValueError(f"{pattern}: braces aren't expanded. Write one pattern for each choice.")
+            try:
+                PathPattern([""], pattern, broad=False)
+            except re.error as error:
+                raise ValueError(f"{pattern}: {error.msg}.") from None
         return patterns
 
 

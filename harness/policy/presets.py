@@ -77,7 +77,7 @@ PRESETS = {
             output="untrusted",
         ),
         "read_file": _reader("file_path offset limit", reads=["file_path"]),
-        "view_image": _reader("path", reads=["path"]),
+        "view_image": _reader("file_path", reads=["file_path"]),
         "list_files": _reader("path depth", reads=["path"]),
         "grep": _reader("pattern path glob fixed_strings extended_regexp output_mode", trees=["path"]),
         "web_search": _reader("query", outbound=True),
@@ -125,8 +125,8 @@ def preset_facts(
     tool: str, declared: frozenset[str] | None, use: str, enabled: Collection[str]
 ) -> tuple[dict[str, Any], bool]:
     """The labels, and whether they are sure to be complete. `declared` names the tool's arguments, if they're known."""
-    if _PROTOCOL.fullmatch(tool):  # The gateway's names for MCP's other requests, which no tool can have.
-        return {"effect": "read"}, False
+    if match := _PROTOCOL.fullmatch(tool):  # The gateway's names for MCP's other requests, which no tool can have.
+        return (_READS if match[1].startswith(("resources", "sampling", "completion")) else {"effect": "read"}), False
     if declared is None and "claude-code" in enabled and (tool in _CLAUDE_CODE or tool.startswith("harness-gate/")):
         return _CLAUDE_CODE.get(tool, {"effect": "read"}), True
     name, facts = tool.rpartition("/")[2], dict[str, Any]()

@@ -19,9 +19,9 @@ class Scope(Section):
     unless: Names = Field(default=[])
     """Exceptions to `ask` and `deny`."""
     otherwise: Literal["ask", "deny"] = "deny"
-    """For whatever `allow` leaves out, or can't be shown to take in."""
-    unknown: Action = "ask"
-    """For what is only known at run time, and so might match `ask` or `deny`."""
+    """For whatever `allow` leaves out."""
+    unknown: Action | None = None
+    """For what is only known at run time. By default `ask`; under an `allow` list, `otherwise`, and never `allow`."""
     reason: str = ""
     """Added to each refusal, to tell the model what to do instead."""
 
@@ -59,9 +59,12 @@ class Lists(Generic[Pattern]):
 
     def unknown(self, why: str, listed: bool = True) -> Finding:
         """`listed` is false where the allow list has no say."""
-        if listed and self.allow is not None and (self.scope.otherwise == "deny" or self.scope.unknown != "deny"):
-            return self.outside(why)
-        return self._finding(self.scope.unknown if self.held else "allow", "unknown", why)
+        chosen = self.scope.unknown or "ask"
+        if listed and self.allow is not None:
+            return (
+                self._finding(chosen, "unknown", why) if chosen != "allow" and self.scope.unknown else self.outside(why)
+            )
+        return self._finding(chosen if self.held else "allow", "unknown", why)
 
     def _finding(self, action: Action, key: str, reason: str) -> Finding:
         advice = f" {self.scope.reason}" if self.scope.reason and action != "allow" else ""

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from glob import escape
+from itertools import pairwise
 
 from harness.policy.hosts import Destination
 from harness.policy.locations import MAX_PATH, Access, Mode
 from harness.policy.shell import programs
-from harness.policy.shell.model import Command, Word
+from harness.policy.shell.model import Command, Script, Word
 from harness.policy.shell.programs import PROGRAMS, Program
 from harness.policy.shell.wrappers import Words, read_find, split_git
 from harness.policy.urls import file_of
@@ -21,6 +22,8 @@ _STRING = re.compile(r"""(?=["'`]([^"'`\s]{1,500})["'`])|(?<![\w./-])([~/][\w.~/
 _REROUTES = ("-K", "--config", "--resolve", "--connect-to", "--unix-socket", "-i", "--input-file", "-e", "--execute")
 _ATTACHMENT = re.compile(r"(?:[\w.-]*=?@|[\w.-]+=<)([^;]+)")
 _NO_ATTACHMENTS = ("-u", "--user", "--data-raw", "--form-string")
+_MAX_FED = 200
+_OUTPUT = "-o -O --output --out --outfile --junitxml --log-dir --logs-dir"
 _ALL = ("*",)
 
 Options = list[tuple[str, Word | None]]
@@ -41,8 +44,17 @@ def names_in(code: str, folder: str | None = ".") -> Iterator[Access]:
             yield Access(text, "name", folder)
 
 
-def add_effects(command: Command, effects: Effects) -> None:
-    _Reader(command, effects).read()
+def add_effects(script: Script, effects: Effects) -> None:
+    start = len(effects.accesses)
+    readers = [_Reader(command, effects) for command in script.commands]
+    for reader in readers:
+        reader.read()
+    # In `echo .env | xargs cat`, a name that one command prints is a file that another opens.
+    for mode in {each.mode for each in effects.accesses[start:] if each.unknown} - {"list", "name", "see", "use"}:
+        for reader in readers:
+            reader.printed(mode)
+        for word in script.values:
+            readers[0].file(word, "see" if mode == "read" else "name")
 
 
 def _scan(words: Words, valued: list[str]) -> tuple[Options, list[Word]]:
@@ -136,6 +148,24 @@ class _Reader:
         else:
             self.other(name, arguments)
 
+    def printed(self, mode: Mode) -> None:
+        command = self.command
+        for redirect in command.redirects:
+            for text in (
+                redirect.target.text.split()[:_MAX_FED]
+                if redirect.op.startswith("<<") and command.program != "cat"
+                else ()
+            ):
+                self.file(Word(text), "see" if mode == "read" else "name")
+        if command.after != "|" and "substitution" not in command.within:
+            return
+        if command.program == "find":
+            for start in read_find(command.words).found:
+                self.file(start, mode)
+        elif command.program in ("echo", "printf", "ls", "realpath", "readlink"):
+            for word in command.words[1:]:
+                self.file(word, "see" if mode == "read" else "name")
+
     def other(self, name: str, arguments: Words) -> None:
         inline = programs.INTERPRETERS.get(name.rstrip("0123456789."), "")
         options, operands = _scan(arguments, [*inline.split(), "--title", "--body", "--message"])
@@ -144,6 +174,11 @@ class _Reader:
             fed = [each.target for each in self.command.redirects if each.op.startswith("<<")]
             for word in (*_values(options, inline), *fed):
                 self.program_text(word.text)
+        for option, value in pairwise(arguments):
+            if option.text in _OUTPUT.split() and re.fullmatch(r"[^=:-][^=:]*[./][^=:]*|[./][^=:]*", value.text):
+                self.file(value, "write")
+        for value in _values(options, _OUTPUT):
+            self.file(value, "write" if re.search(r"[./]", value.text) else "use")
         texts = (*inline.split(), "--title", "--body", "--message", "--exclude", "--ignore")
         for word in (*operands, *(value for option, value in options if value and option not in texts)):
             self.anything(word, mode, only_reads=name in programs.ONLY_READ_FILES)
@@ -172,7 +207,8 @@ class _Reader:
             if value and option not in facts.text.split() + into.split():
                 self.file(value, "read" if option in facts.reads.split() else "write" if option in valued else "use")
         if facts.script is not None and not _has(options, facts.script):
-            operands = operands[1:] if operands[:1] != [Word("")] else operands[2:]
+            suffix = "sed" in name and _has(options, "-i") and operands[:1] == [Word("")]  # BSD's `sed -i ''`.
+            operands = operands[2 if suffix else 1 :]
             self.script(name, arguments)
         if facts.operands == "url" or facts.operands == "host":
             self.connect(facts, options, operands)
@@ -272,11 +308,7 @@ class _Reader:
         ):
             return
         for at, word in enumerate(operands):
-            if (
-                action in programs.GIT_CONNECTS
-                and ("@" in word.text or "." in word.text.partition(":")[0])
-                and self.remote(word)
-            ):
+            if action in programs.GIT_CONNECTS and (at == 0 or action in ("remote", "submodule")) and self.remote(word):
                 continue
             if action == "clone" and at == 1:
                 self.file(word, "write")
@@ -293,7 +325,7 @@ class _Reader:
             self.file(start._replace(found=None), "list")
             if Word("-delete") in search.tests:
                 self.file(start, "remove")
-        for test, value in zip(search.tests, search.tests[1:], strict=False):
+        for test, value in pairwise(search.tests):
             if test.text.startswith(("-fprint", "-fls")):
                 self.file(value, "write")
 

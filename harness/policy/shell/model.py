@@ -49,7 +49,7 @@ class Command:
     """What joins it to the command before: `&&`, `||`, `;`, `|`, `&` or nothing."""
     after: str = ""
     within: tuple[str, ...] = ()
-    """Outermost first: `substitution`, `subshell`, `group`, `if`, `loop`, `function`, `!` or `shell`."""
+    """Outermost first: `substitution`, `subshell`, `group`, `if`, `loop`, `function`, `!`, `shell`, `salvage`."""
     folders: tuple[str | None, ...] = (".",)
     """Where it may run, relative to where the line starts. None is a folder that is only known at run time."""
     vouched: bool = True
@@ -72,6 +72,8 @@ class Script:
     """Why the line may run more than `commands`."""
     doubts: list[str] = field(default_factory=list)
     """Everyday constructs that run more only if a variable was prepared for it, or under another shell than bash."""
+    values: list[Word] = field(default_factory=list)
+    """What goes into variables and parameters, and so may be behind a dynamic word."""
 
 
 def program(word: Word) -> str:

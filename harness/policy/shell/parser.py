@@ -8,22 +8,16 @@ A variable is followed only from an assignment that is sure to run, or from a `f
 each value. If a line turns out to set variables in any other way, it is read again with none followed.
 """
 
-import posixpath
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from harness.policy.shell.model import Command, Redirect, Script, Unreadable, Word, program
-from harness.policy.shell.words import MARKED, UNKNOWN, WordReader, expand_braces, finish, inert
-from harness.policy.shell.wrappers import SHELLS, Words, inline_script, read_find, unwrap
+from harness.policy.shell.tracker import DECLARES, MAX_DEPTH, Folders, Heredoc, Tracker, Unsettled, union
+from harness.policy.shell.words import MARKED, UNKNOWN, expand_braces, finish, inert
 
 MAX_LENGTH = 1_000_000
 MAX_COMMANDS = 2000
-MAX_DEPTH = 24
-_MAX_FOLDERS = 16
 _MAX_ROUNDS = 20
 
 _END = r"(?=[ \t\n;&|<>()]|\Z)"
@@ -42,30 +36,6 @@ _DELIMITER = re.compile(rf"""(?:'([^'\n]+)'|"([^"\\$`\n]+)"|\\([\w.-]+)|([\w.-]+
 _IN = re.compile(rf"in{_END}")
 _TEST_END = re.compile(rf"\]\]{_END}")
 _TEST_OPERATOR = re.compile(r"&&|\|\||[<>](?!\()|[()|]")
-_HIDDEN_SUBSTITUTION = re.compile(r"\w\[.*(?:\$\(|`)", re.S)
-_RESERVED = {"!", "{", "}", "if", "then", "else", "elif", "do", "while", "until"}
-_DECLARES = {"export", "declare", "typeset", "local", "readonly"}
-_SETS_VARIABLES = {"read", "mapfile", "readarray", "getopts", "let", "unset", "wait", "shopt", "trap", "eval"}
-_EVALUATES_NAMES = _DECLARES | _SETS_VARIABLES | {"test", "[", "[[", "printf"}
-_STEERS_THE_SHELL = re.compile(
-    r"\b(?:HOME|PWD|IFS|CDPATH|TMPDIR|GLOBIGNORE)\b(?![}/])(?<!\$HOME)(?<!\$PWD)(?<!\$TMPDIR)"
-)
-_RUNS_ITS_VALUE = re.compile(
-    r"(?:BASH_ENV|ENV|PS[0-4]|PROMPT_COMMAND|SHELLOPTS|BASHOPTS|BASH_(?:FUNC|CMDS|ALIASES).*)\+?="
-)
-
-Folders = tuple[str | None, ...]
-
-
-class _Heredoc(NamedTuple):
-    redirect: Redirect
-    delimiter: str
-    expands: bool
-    folders: Folders
-
-
-class _Unsettled(Exception):
-    pass
 
 
 def parse(line: str, folder: str = ".") -> Script:
@@ -80,31 +50,15 @@ def _parse(line: str, folder: str) -> Script:
         return Script(opaque=["holds a character that isn't text"])
     try:
         return _Parser(line, folder, follow=True).run()
-    except _Unsettled:
+    except Unsettled:
         return _Parser(line, folder, follow=False).run()
 
 
 _remembered = lru_cache(maxsize=256)(_parse)
 
 
-class _Parser(WordReader):
-    def __init__(self, line: str, folder: str, follow: bool) -> None:
-        self.text, self.at, self.script = line, 0, Script()
-        self.commands = self.script.commands
-        self.follow = follow
-        self.steered = False
-        self.values: dict[str, str] = {}
-        self.folders: Folders = (folder,)
-        """Where the next command runs if the last one succeeded."""
-        self.within: tuple[str, ...] = ()
-        self.wrappers: tuple[Words, ...] = ()
-        self.before = ""
-        self.heredocs: list[_Heredoc] = []
-        self.fed_shells: list[tuple[Redirect, tuple[Words, ...]]] = []
-        self.options: set[str] = set()
-
+class _Parser(Tracker):
     def run(self) -> Script:
-        self.steered = bool(_STEERS_THE_SHELL.search(re.sub(r"""["'\\]""", "", self.text)))
         self._whole(self.text)
         for at, command in enumerate(self.commands):
             names = {program(words[0]) for words in (command.words, *command.wrappers) if words}
@@ -114,15 +68,6 @@ class _Parser(WordReader):
         if self.script.opaque:
             self._disown(0)
         return self.script
-
-    def variable(self, name: str) -> str | None:
-        if name in ("HOME", "PWD", "TMPDIR"):  # The word reader turns NUL into ".", where that means the same.
-            return None if self.steered else {"HOME": "~", "PWD": "\0"}.get(name) or tempfile.gettempdir()
-        return self.values.get(name)
-
-    def unsettle(self) -> None:
-        if self.follow:
-            raise _Unsettled
 
     def substitution(self, text: str | None = None) -> str | None:
         start, waiting, self.heredocs = len(self.commands), self.heredocs, []
@@ -136,52 +81,26 @@ class _Parser(WordReader):
         self.heredocs = waiting
         return self._output(self.commands[start]) if len(self.commands) == start + 1 and self.follow else None
 
-    def _output(self, command: Command) -> str | None:
-        argv, redirects = command.argv, command.redirects
-        if command.wrappers or command.assignments or command.within[-1] != "substitution":
-            return None
-        if argv == ["cat"] and len(redirects) == 1 and "<<" in redirects[0].op and not redirects[0].target.dynamic:
-            return redirects[0].target.text.rstrip("\n")
-        if argv in (["mktemp"], ["mktemp", "-d"]) and not redirects and (folder := self.variable("TMPDIR")):
-            return f"{folder}/tmp.XXXXXXXXXX"
-        return self.variable("PWD") if argv == ["pwd"] and not redirects else None
-
-    @contextmanager
-    def _inside(self, kind: str, apart: bool = False) -> Iterator[None]:
-        """`apart` is for a subshell, whose `cd` and `set` end with it."""
-        if len(self.within) >= MAX_DEPTH:
-            raise Unreadable(f"is nested more than {MAX_DEPTH} deep")
-        start, within, folders, options = len(self.commands), self.within, self.folders, set(self.options)
-        before, wrappers, values = self.before, self.wrappers, dict(self.values)
-        self.within = (*within, kind)
-        try:
-            yield
-        finally:
-            self.within, self.before, self.wrappers, self.options = within, before, wrappers, options
-            if apart:
-                self.folders, self.values = folders, values
-            if kind not in ("subshell", "group", "shell"):
-                self._disown(start)
-
-    @contextmanager
-    def _reading(self, text: str) -> Iterator[None]:
-        outer = self.text, self.at, self.heredocs
-        self.text, self.at, self.heredocs = text, 0, []
-        try:
-            yield
-        except Unreadable as error:
-            self.script.opaque.append(str(error))
-        finally:
-            self.text, self.at, self.heredocs = outer
-
-    def _disown(self, start: int, end: int | None = None) -> None:
-        for command in self.commands[start:end]:
-            command.vouched = False
-
     def _whole(self, text: str) -> None:
         with self._reading(text):
-            self._list("")
-            self._bodies()
+            try:
+                self._list("")
+                self._bodies()
+            except Unreadable:
+                self._salvage(text)
+                raise
+
+    def _salvage(self, text: str) -> None:
+        """Read roughly what couldn't be read exactly, so that one odd construct hides nothing from a deny list."""
+        if "salvage" in self.within or len(self.within) >= MAX_DEPTH - 1:
+            return
+        plain = re.sub(r"""\\\n|\$?["']|\\""", "", text)
+        with self._inside("salvage"):
+            reasons = len(self.script.opaque)
+            for piece in re.split(r"\$?\(|[\n;&|)`]", plain)[:MAX_COMMANDS]:
+                with self._reading(re.sub(r"^(?:\s*(?:then|do|else|elif|if|while|until|[{!])\s)+|\$\[|#", " ", piece)):
+                    self._simple()
+            del self.script.opaque[reasons:]
 
     def _skip_lines(self) -> None:
         while self.take(_BLANK) and self.text.startswith("\n", self.at):
@@ -223,7 +142,7 @@ class _Parser(WordReader):
         start, operator = len(self.commands), ""
         while True:
             self._pipeline()
-            seen = _union(seen, self.folders)
+            seen = union(seen, self.folders)
             if operator == "||":
                 self._disown(start)
                 self.folders = seen
@@ -242,7 +161,7 @@ class _Parser(WordReader):
             self.take(_BLANK)
             with self._inside("!" if prefix[0] == "!" else "group"):
                 self._pipeline()
-            self.folders = _union(folders, self.folders)
+            self.folders = union(folders, self.folders)
             return
         self._command()
         while self.take(_PIPE):
@@ -254,7 +173,7 @@ class _Parser(WordReader):
             self._skip_lines()
             self.folders = folders
             self._command()
-            self.folders = _union(folders, self.folders)
+            self.folders = union(folders, self.folders)
 
     def _command(self) -> None:
         if len(self.commands) > MAX_COMMANDS:
@@ -308,14 +227,6 @@ class _Parser(WordReader):
         with self._inside("function"), self._later():
             self._command()
 
-    @contextmanager
-    def _later(self) -> Iterator[None]:
-        """For commands that run at some other point of the line, after any `cd` in it."""
-        folders = self.folders
-        if re.search(r"\b(?:cd|pushd|popd)\b", self.text):
-            self.folders = _union(folders, (None,))
-        yield
-
     def _loop(self, keyword: str) -> None:
         start, folders, values, name = len(self.commands), self.folders, [], ""
         self.take(_BLANK)
@@ -332,6 +243,7 @@ class _Parser(WordReader):
                 while listed and self.take(_BLANK) and (word := self.word()) is not None:
                     values += expand_braces(word)
                 self._emit(Command((), assignments=(f"{name}=",)))
+                self.script.values += map(finish, values)
             self.take(_BLANK)
             self.take(_SEPARATOR)
             self._list("do")
@@ -346,9 +258,9 @@ class _Parser(WordReader):
             self._list("done")
             self.values.pop(name, None)
         if self.folders != folders:  # Each round starts where the last one ended.
-            self.folders = _union(self.folders, (None,))
+            self.folders = union(self.folders, (None,))
             for command in self.commands[start:]:
-                command.folders = _union(command.folders, (None,))
+                command.folders = union(command.folders, (None,))
 
     def _case(self) -> None:
         self.take(_BLANK)
@@ -391,7 +303,7 @@ class _Parser(WordReader):
         while self.take(_BLANK):
             if self._redirect(redirects):
                 continue
-            if (not words or words[0].text in _DECLARES) and (match := self.take(_ASSIGNMENT)):
+            if (not words or words[0].text in DECLARES) and (match := self.take(_ASSIGNMENT)):
                 value = self._value()
                 assigned.append((match[1], UNKNOWN + value if match[2] else value))
                 if not words and len(assigned) > 1 and "$" in self.text[match.end() : self.at]:
@@ -406,6 +318,7 @@ class _Parser(WordReader):
             raise self._fail()
         self._run(tuple(words), tuple(f"{name}={finish(value).text}" for name, value in assigned), tuple(redirects))
         for name, value in assigned:
+            self.script.values.append(finish(value))
             sure = (
                 not self.within and self.before in ("", ";", "&&") and not (self.before == "&&" and "||" in self.text)
             )
@@ -413,14 +326,6 @@ class _Parser(WordReader):
                 self.unsettle()
             if self.follow and sure and (not words or words == [Word("export")]) and UNKNOWN not in value:
                 self._assign(name, value)
-
-    def _assign(self, name: str, value: str) -> None:
-        # After `a && x=1`, the next list may run with x unset. A value like "./y" means another file after a `cd`.
-        rest = self.text[self.at :]
-        if self.before == "&&" and re.search(r"[;\n]|(?<![&>])&(?![&>])", rest.rstrip()):
-            return
-        if not (value.startswith(".") and re.search(r"\b(?:cd|pushd|popd)\b", rest)):
-            self.values[name] = value
 
     def _value(self) -> str:
         if not self.text.startswith("(", self.at):
@@ -432,8 +337,9 @@ class _Parser(WordReader):
             if self.text.startswith(")", self.at):
                 self.at += 1
                 return UNKNOWN + "(...)"
-            if self.text.startswith("[", self.at) or self.word() is None:
+            if self.text.startswith("[", self.at) or (word := self.word()) is None:
                 raise self._fail()
+            self.script.values.append(finish(word))
 
     def _redirect(self, redirects: list[Redirect]) -> bool:
         if not (match := self.take(_REDIRECT)):
@@ -441,6 +347,7 @@ class _Parser(WordReader):
         op = match[1] or match[2]
         number = match[0].removesuffix(op)
         if match[0].startswith("{"):
+            self.script.doubts.append("sets a variable from a redirect")
             self.unsettle()
         self.take(_BLANK)
         if op in ("<<", "<<-"):
@@ -448,7 +355,7 @@ class _Parser(WordReader):
                 raise Unreadable("has a here-document with an unusual delimiter")
             redirects.append(Redirect(op, Word("", dynamic=True), None, number))
             name = delimiter[delimiter.lastindex or 0]
-            self.heredocs.append(_Heredoc(redirects[-1], name, delimiter.lastindex == 4, self.folders))
+            self.heredocs.append(Heredoc(redirects[-1], name, delimiter.lastindex == 4, self.folders))
         elif (word := self.word()) is None:
             raise self._fail()
         elif op == "<<<" or (op in (">&", "<&") and re.fullmatch(r"\d*-?", word)):
@@ -491,123 +398,3 @@ class _Parser(WordReader):
             lines.append(line)
             line = ""
         return "".join([*lines, line])
-
-    def _emit(self, command: Command) -> None:
-        command.wrappers = (*self.wrappers, *command.wrappers)
-        command.before, command.within, command.folders = self.before, self.within, self.folders
-        self.commands.append(command)
-        if any(_RUNS_ITS_VALUE.match(assignment) for assignment in command.assignments):
-            self.script.opaque.append("sets a variable whose value the shell runs")
-
-    def _run(self, words: Words, assignments: tuple[str, ...], redirects: tuple[Redirect, ...]) -> None:
-        command, folders, inline = Command(words, (), assignments, redirects), self.folders, None
-        try:
-            command.words, command.wrappers, more, moves = unwrap(words)
-            command.assignments += more
-            for move in moves:
-                self.folders = _moved(self.folders, move)
-            if command.words:
-                self._inspect(command)
-                inline = inline_script(command.words)
-        except Unreadable as error:
-            self.script.opaque.append(str(error))
-        if inline is None:
-            self._emit(command)
-        else:
-            self._shell(command, *inline)
-        if command.program == "find":
-            for action, moves_there in read_find(command.words).actions:
-                with self._inside("loop", apart=True):
-                    self.wrappers = (*command.wrappers, command.words[:1])
-                    self.folders = (None,) if moves_there else self.folders
-                    self._run(action, (), ())
-        if command.program in ("cd", "pushd", "popd"):
-            self._change_folder(command, folders)
-        elif not inline or inline[0][0].text not in ("eval", "trap"):
-            self.folders = folders
-
-    def _inspect(self, command: Command) -> None:
-        name, words, argv = command.program, command.words, command.argv
-        if words[0].dynamic or words[0].glob or words[0].found or (name.strip("[") and re.search(r"[=\[]", argv[0])):
-            raise Unreadable(f"runs a program that is only known at run time: {argv[0]}")
-        if argv[0] in _RESERVED:
-            raise Unreadable(f"has {argv[0]} where a program should be")
-        if name == "set":
-            if any(re.match(r"-\w*[kH]|keyword|histexpand", text) for text in argv[1:]):
-                raise Unreadable("changes how the shell reads commands")
-            if "pipefail" in argv:
-                sure = self.before in ("", ";", "&&") and "||" not in self.text[: self.at] and "+o" not in argv
-                (self.options.add if sure else self.options.discard)("pipefail")
-        elif name in _EVALUATES_NAMES:
-            evaluates = name not in ("test", "[", "[[", "printf") or any(map(_is_evaluating, argv))
-            if name in ("test", "[") and not any(word.splits or word.glob for word in words):
-                evaluates = "-v" in argv
-            if evaluates and name not in ("eval", "trap"):
-                if any(_HIDDEN_SUBSTITUTION.search(text) for text in (*argv, *command.assignments)):
-                    raise Unreadable(f"gives {name} an array subscript with a command in it")
-                if name != "export" or len(words) > 1:
-                    self.script.doubts += [] if name == "read" and "[" not in "".join(argv) else [_NAMES.format(name)]
-            if name in _SETS_VARIABLES or (evaluates and len(words) > 1):
-                self.unsettle()
-
-    def _shell(self, command: Command, own: Words, text: Word | None) -> None:
-        wrappers = (*self.wrappers, *command.wrappers, own)
-        command.words, command.wrappers = (), (*command.wrappers, own)
-        self._emit(command)
-        if text is None:
-            sources = [each for each in command.redirects if each.op.startswith("<") or each.descriptor == "0"]
-            if len(sources) != 1 or not sources[0].op.startswith("<<") or sources[0].descriptor:
-                self.script.opaque.append(f"has {own[0].text} run text that is only known at run time")
-            elif sources[0].op == "<<<":
-                self._inline(sources[0].target, wrappers, vouched=False)
-            else:
-                self.fed_shells.append((sources[0], wrappers))
-        else:
-            self._inline(text, wrappers, vouched=program(own[0]) in (*SHELLS, "eval") and Word("-n") not in own)
-
-    def _inline(self, text: Word, wrappers: tuple[Words, ...], vouched: bool) -> None:
-        start, name = len(self.commands), program(wrappers[-1][0])
-        if text.dynamic or text.glob:
-            self.script.opaque.append(f"has {name} run text that is only known at run time")
-        with self._inside("shell", apart=name != "eval"):
-            self.wrappers, self.values = wrappers, {}
-            if name in SHELLS:
-                self.options = {word.text for word in wrappers[-1]}
-            if name == "trap":
-                with self._later():
-                    self._whole(text.text)
-            else:
-                self._whole(text.text)
-        if not vouched:
-            self._disown(start)
-
-    def _change_folder(self, command: Command, folders: Folders) -> None:
-        targets = [word for word in command.words[1:] if word.text not in ("-L", "-P", "--")]
-        if command.program == "cd" and not targets:
-            targets = [Word("~")]
-        lost = command.program == "popd" or len(targets) != 1 or targets[0].text.startswith(("-", "+")) or self.steered
-        moved = _moved(folders, Word("", dynamic=True) if lost else targets[0])
-        self.folders = _union(folders, moved) if command.wrappers or "/" in command.argv[0] else moved
-
-
-_NAMES = "has {} evaluate a name or a number, which can run a command"
-
-
-def _is_evaluating(text: str) -> bool:
-    return text.startswith("-v") or text in ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
-
-
-def _union(first: Folders, second: Folders) -> Folders:
-    if first == second:
-        return first
-    both = tuple(dict.fromkeys((*first, *second)))
-    return both if len(both) <= _MAX_FOLDERS else tuple(dict.fromkeys((*both[: _MAX_FOLDERS - 1], None)))
-
-
-def _moved(folders: Folders, target: Word) -> Folders:
-    if target.dynamic or target.found:
-        return (None,)
-    if target.text.startswith(("/", "~")):
-        return (None,) if target.glob else (target.text,)
-    moved = (None if folder is None or target.glob else posixpath.join(folder, target.text) for folder in folders)
-    return tuple(dict.fromkeys(folder and folder.removeprefix("./") for folder in moved))

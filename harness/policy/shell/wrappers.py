@@ -66,6 +66,7 @@ WRAPPERS = {
     "conda run": Wrapper("n:p:", "no-capture-output live-stream name= prefix="),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec"), Wrapper()),
 }
+_MAX_WRAPPERS = 16
 _FIRST_WORDS = {name.split()[0] for name in WRAPPERS}
 SHELLS = {"sh", "bash", "dash", "ash", "ksh", "zsh", "rbash"}
 _RUNS_TEXT = {"su", "runuser", "script", "parallel", "chroot", "nsenter", "at", "batch", "fish", "csh", "tcsh", "pwsh"}
@@ -86,6 +87,8 @@ def unwrap(words: Words) -> Unwrapped:
     state = Unwrapped(words)
     while state.words and program(state.words[0]) in _FIRST_WORDS and (inner := _peel(state)):
         state = inner
+        if len(state.wrappers) > _MAX_WRAPPERS:
+            raise Unreadable(f"has more than {_MAX_WRAPPERS} wrappers around one command")
     return state
 
 
@@ -223,7 +226,9 @@ def read_find(words: Words) -> Search:
             at = end + 1
         else:
             tests.append(word)
-    if any(word.text in ("-o", "-or", ",") for word in tests) and len(actions) + (Word("-delete") in tests) > 1:
+    if names is None:
+        names = _names(tests)
+    elif any(word.text in ("-o", "-or", ",") for word in tests) and len(actions) + (Word("-delete") in tests) > 1:
         names = None
     found = [start._replace(found=tuple(names or "*")) for start in rest[:count] or [Word(".")]]
     filled = [
