@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from harness.errors import HarnessError, StoreError
 from harness.evidence.envelope import FORMAT, GENESIS, content_hash, stamp
 from harness.evidence.signatures import Signatures, Signed, key_of
-from harness.evidence.store import MALFORMED, REPAIR, is_head, read_chain, read_head
+from harness.evidence.store import MALFORMED, REPAIR, is_head, read_head
 from harness.evidence.traces import Entry, entries, find_trace, length
 from harness.values import Json
 
@@ -316,7 +317,8 @@ def verify_chain(envelopes: Iterable[Json], trusted: Set[str]) -> Report:
 
 def check_of(folder: Path, trusted: Set[str], witness: Witness | None) -> ChainCheck:
     """A check for the trace that is stored in `folder`."""
-    return ChainCheck(trusted, folder.name, witness and (lambda: witness(read_chain(folder.parent, folder.name))))
+    again = (entry.envelope for entry in entries(folder, index_required=False) if entry.envelope)
+    return ChainCheck(trusted, folder.name, witness and partial(witness, again))
 
 
 def verify_trace(

@@ -1,4 +1,6 @@
 import sys
+from collections.abc import Iterable
+from typing import Any
 
 import click
 
@@ -29,7 +31,6 @@ def command(
     from dataclasses import asdict
 
     from harness import settings
-    from harness.claude.transcript import unrecorded
     from harness.evidence.keys import trusted_keys
     from harness.evidence.verify import verify_trace
     from harness.report.sections import plain
@@ -39,7 +40,7 @@ def command(
 
         report = verify_any(log, trusted_keys(keys), shared.progress)
     elif trace and not log:
-        report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress, unrecorded)
+        report = verify_trace(settings.audit_root(audit_root), trace, trusted_keys(keys), shared.progress, _unrecorded)
     else:
         raise click.UsageError("Give either a log or --trace.")
     if last_hash is not None and report.verified:
@@ -55,3 +56,9 @@ def command(
         verdict = f"NOT VERIFIED: {report.fault}" if report.fault else f"Verified: {report.envelopes} envelopes{end}."
         click.echo("\n".join(map(plain, [*lines, *report.notes, verdict])))
     sys.exit(0 if report.verified else 1)
+
+
+def _unrecorded(envelopes: Iterable[dict[str, Any]]) -> str | None:
+    from harness.claude.transcript import unrecorded  # Most chains name no transcript, and needn't wait for this.
+
+    return unrecorded(envelopes)
