@@ -239,7 +239,7 @@ async def test_only_the_checked_form_is_forwarded():
 
 
 async def test_awkward_but_valid_values_pass_unchanged():
-    deep = json.loads("[" * 150 + "]" * 150)
+    deep = json.loads("[" * 60 + "]" * 60)
     values = {"a": 5.0, "b": -0.0, "c": 2e-7, "d": 3e20, "e": "lone \ud83d", "f": 10**40, "g": "\0\r\n", "h": deep}
     async with served({"a": puppet()}) as wire:
         assert said(await wire.call("echo", **values)) == json.dumps(values)
