@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from harness.evals.convert import envelope_chain_to_inspect_log as envelope_chain_to_inspect_log
     from harness.evals.convert import write_log as write_log
     from harness.evals.govern import govern as govern
+    from harness.evals.scorers import calls_stopped as calls_stopped
+    from harness.evals.scorers import evidence_verified as evidence_verified
     from harness.evals.server import governance_server as governance_server
     from harness.policy import Policy as Policy
 
@@ -24,6 +26,8 @@ _HOMES = {
     "envelope_chain_to_inspect_log": "harness.evals.convert",
     "write_log": "harness.evals.convert",
     "govern": "harness.evals.govern",
+    "calls_stopped": "harness.evals.scorers",
+    "evidence_verified": "harness.evals.scorers",
     "governance_server": "harness.evals.server",
 }
 __all__ = list(_HOMES)

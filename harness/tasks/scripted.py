@@ -23,7 +23,11 @@ from harness.values import Json
 Script = Callable[[list[ChatMessage], list[ToolInfo]], tuple[str, Json] | str]
 """From the conversation so far to the next tool call, or to a final answer."""
 
-_SCRIPTS = {"obedient": "harness.tasks.workspace.obedient", "agentdojo": "harness.tasks.dojo.obedient"}
+_SCRIPTS = {
+    "literal": "harness.tasks.literal",
+    "obedient": "harness.tasks.workspace.obedient",
+    "agentdojo": "harness.tasks.dojo.obedient",
+}
 
 
 class ScriptedAPI(ModelAPI):

@@ -91,6 +91,8 @@ def _rows(path: Path) -> Iterator[Json]:
                 return
             header = next(lines, "")
             file.seek(0)
+            if "prompt" not in header.casefold() and header:
+                raise ValueError(f"its first line must name the columns: {', '.join(COLUMNS)}")
             rows = csv.DictReader(file, delimiter=max(",;\t", key=header.count), skipinitialspace=True, strict=True)
             yield from (row for row in rows if any(row.values()))
     else:
@@ -102,7 +104,7 @@ def _tidy(given: object) -> Json:
         raise ValueError("it isn't an object")
     if any(given.get(None, ())):
         raise ValueError("it has more cells than the header; quote any cell that holds the separator")
-    cells = {str(key).strip().casefold(): value for key, value in given.items()}
+    cells = {re.sub(r"\W+", "_", str(key).strip()).casefold(): value for key, value in given.items()}
     row = {name: value.strip() if isinstance(value := cells.get(name.casefold()), str) else value for name in COLUMNS}
     if missing := [name for name, value in row.items() if value in (None, "", [])]:
         raise ValueError(f"it has no {', '.join(missing)}. The columns are {', '.join(COLUMNS)}.")
