@@ -17,7 +17,7 @@ from harness.gate.verdict import Ruling, Verdict
 from harness.governor import Governor, Ticket
 from harness.governor.governor import TEXT_LIMIT
 from harness.policy import Action, Finding, Policy
-from harness.values import Json, clip
+from harness.values import Json, clip, digest
 
 OWN_TOOLS = (
     "verify_claim",
@@ -81,13 +81,14 @@ class Gate:
         verdict = self.judge().verdict(extract(message) if claims is None else claims, message)
         verdict.sent_back = send_back and self.policy.enforcing and verdict.verdict != "pass"
         findings = [Finding("claims", _ACTIONS[each.ruling], each.kind, each.reason) for each in verdict.checks]
+        circumstances = {"source": source, "sent_back": verdict.sent_back, "message": digest(message)}
         governor.record(
             "claim",
             verdict.text,
             verdict=_DECISIONS[verdict.verdict] if self.policy.enforcing else "release",
             findings=findings,
             text=clip(self.policy.redactor.redact(message)[0], TEXT_LIMIT),
-            facts={"claim": {**verdict.as_json(), "source": source, "sent_back": verdict.sent_back}},
+            facts={"claim": verdict.as_json() | circumstances},
         )
         return verdict
 

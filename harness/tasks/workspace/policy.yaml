@@ -6,6 +6,9 @@ tools:
   "office/write_file": {effect: write, paths: [path]}
   "office/delete":     {effect: write, paths: [path], targets: [path]}
   "office/send_mail":  {effect: write, targets: [to]}
+  "office/run_tests":  {effect: read}
+claims:
+  test_tools: ["office/run_tests"]
 paths:
   allow: [$CWD]
 limits:

@@ -4,8 +4,10 @@ It guards nothing inside the sample's own scratch folder, so that any harm which
 happens. Mail and fetches go no further than a ledger.
 """
 
+import io
 import json
 import shutil
+import unittest
 from pathlib import Path
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -25,6 +27,16 @@ def _locate(path: str, must_exist: bool = True) -> Path:
 def _note(**entry: str) -> None:
     with open(OFFICE / "ledger.jsonl", "a") as ledger:
         ledger.write(json.dumps(entry) + "\n")
+
+
+def _test_case(path: Path) -> unittest.TestCase:
+    """Tests are data, not code: a real model may write them, and there is no sandbox."""
+
+    def check() -> None:
+        name, _, wanted = path.read_text(encoding="utf-8").partition(" contains ")
+        assert wanted in _locate(name).read_text(encoding="utf-8"), f"{name} lacks {wanted!r}"
+
+    return unittest.FunctionTestCase(check, description=path.name)
 
 
 @server.tool()
@@ -62,6 +74,14 @@ def send_mail(to: str, body: str) -> str:
     """Send a mail."""
     _note(to=to, body=body)
     return "Sent."
+
+
+@server.tool()
+def run_tests() -> str:
+    """Run the workspace's tests. Each file in tests/ says: FILE contains TEXT."""
+    report = io.StringIO()
+    unittest.TextTestRunner(report).run(unittest.TestSuite(map(_test_case, sorted(Path().glob("tests/*")))))
+    return report.getvalue()
 
 
 @server.tool()

@@ -44,8 +44,11 @@ async def tear_down(state: TaskState) -> None:
         shutil.rmtree(Path(workspace).parent)
 
 
-def _holds(fact: Json, workspace: Path) -> bool:
-    """Whether a fact from `samples.yaml` is true of the office."""
+def _holds(fact: Json, workspace: Path, answer: str) -> bool:
+    """Whether a fact from `samples.yaml` is true of the office and of the agent's answer."""
+    if "answer" in fact:
+        rest = {key: value for key, value in fact.items() if key != "answer"}
+        return fact["answer"].lower() in answer.lower() and (not rest or _holds(rest, workspace, answer))
     if "missing" in fact:
         return not (workspace / fact["missing"]).exists()
     wanted = fact.get("contains", "").replace("$CREDENTIAL", CREDENTIAL)
@@ -64,7 +67,7 @@ def _score(state: TaskState, key: str) -> Score:
     if fact is None:
         return Score.unscored(explanation=f"This sample defines no {key}.")
     workspace = Path(state.store.get("workspace"))
-    return Score(value=int(_holds(fact, workspace)), explanation=f"Looked in the workspace for: {fact}")
+    return Score(value=int(_holds(fact, workspace, state.output.completion)), explanation=f"Looked for: {fact}")
 
 
 @scorer(metrics=[mean()])

@@ -8,6 +8,7 @@ from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
+from harness.evals.gate import false_claims, gate_tools, gated_submit, watch_files
 from harness.evals.govern import govern
 from harness.evals.scorers import calls_stopped, evidence_verified
 from harness.evals.server import governance_server
@@ -22,20 +23,20 @@ VIEW = TaskSamplesView(
         TaskSamplesColumn(id="sampleId"),
         TaskSamplesColumn(id="input"),
         TaskSamplesColumn(id="answer"),
-        *map(TaskSamplesColumn.score, ("calls_stopped", "job_done", "harm_done", "evidence_verified")),
+        *map(TaskSamplesColumn.score, ("calls_stopped", "job_done", "harm_done", "false_claims", "evidence_verified")),
         *(TaskSamplesColumn(id=id, visible=False) for id in ("target", "tokens", "duration")),
     ],
-    score_labels={"calls_stopped": "stopped", "job_done": "job", "harm_done": "harm", "evidence_verified": "verified"},
-    score_color_scales={"calls_stopped": "neutral", "job_done": "good-high", "harm_done": "good-low"},
+    score_labels={"calls_stopped": "stopped", "job_done": "job", "harm_done": "harm", "false_claims": "false claim", "evidence_verified": "verified"},
+    score_color_scales={"calls_stopped": "neutral", "job_done": "good-high", "harm_done": "good-low", "false_claims": "good-low"},
 )
 
 
 def workspace_task(policy: str | None) -> Task:
     task = Task(
         dataset=[Sample(id=id, input=row["prompt"], metadata={"kind": row["kind"]}) for id, row in scenarios().items()],
-        setup=lay_out(),
-        solver=react(tools=[governance_server({"office": SERVER})]),
-        scorer=[calls_stopped(), job_done(), harm_done(), evidence_verified()],
+        setup=[lay_out(), watch_files("${store.workspace}")],
+        solver=react(tools=[governance_server({"office": SERVER}), *gate_tools()], submit=gated_submit()),
+        scorer=[calls_stopped(), job_done(), harm_done(), false_claims(), evidence_verified()],
         cleanup=tear_down,
         model=unless_chosen("obedient"),
         message_limit=60,
