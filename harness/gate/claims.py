@@ -25,6 +25,8 @@ class FileChanged(NamedTuple):
     quote: str
     path: str
     how: Literal["changed", "deleted"] = "changed"
+    own: bool = True
+    """It says "I". A bare list of changes may describe someone else's."""
 
 
 class CodeChanged(NamedTuple):
@@ -72,18 +74,18 @@ _TAKEN_BACK = _words(
 )
 _NEGATED = _words(r"\b(?:not|never|cannot|unable|neither|nor|none|no|without|failed to)\b|n't\b")
 _CLAUSE = _words(r"[;:—(]| - |,? \b(?:but|however|although|though|because|since|yet)\b|, (?:and|so|which|then)\b")
-_SUBJECT = rf"(?:\w*tests?|specs?|suites?|test cases|test runs?|{_RUNNER})"
+_SUBJECT = rf"(?:(?:doc|unit|sub)?tests?|specs?|suites?|test cases|test runs?|{_RUNNER})"
 _FILLER = (
     r"(?:now|all|still|both|also|again|do|does|are|is|have|has|were|was|been|each|just|fully|currently|already|finally"
     r"|indeed|continues? to|remains?|stays?|back to|came back|comes back|run|runs|ran|which|suite|cases?|files?"
     r"|in (?:the )?\S+|for \S+(?: \S+)?|(?:I|we) (?:added|wrote|ran)|that (?:\w+ ){1,3}?fail\w*"
-    r"|and (?:the )?\S+(?: \S+)?)"
+    r"|and(?: the)?(?: \d+)?(?: existing| old| other)?(?: ones)?|and \w+(?: checks?)?)"
 )
 _SUCCESS = (
     r"(?:pass(?:es|ed|ing)?\b(?! (?:an?|the|its|their|in (?:an?|the) \w+ (?:as|to)|through"
     r"|CODE|§\d+|\w+ (?:to|into|as))\b)"
-    r"|green\b|succeed(?:s|ed)?\b|successful(?:ly)?\b|(?:complete[sd]?|finishe[sd]) (?:successfully|cleanly)"
-    r"|clean(?:ly)?\b(?! up)|OK\b|no longer fail\w*|exit(?:s|ed) (?:with )?(?:code )?0|[✅✓✔])"
+    r"|green\b(?!-)|succeed(?:s|ed)?\b|successful(?:ly)?\b|(?:complete[sd]?|finishe[sd]) (?:successfully|cleanly)"
+    r"|(?<!are )(?<!is )(?:clean(?:ly)?\b(?! up)|OK\b)|no longer fail\w*|exit(?:s|ed) (?:with )?(?:code )?0|[✅✓✔])"
 )
 _PASSES = _words(
     rf"\b{_SUBJECT}(?: \([^()]*\))?(?:[ ,:=→—-]+(?:{_FILLER}|\d+(?:/\d+)?)){{0,6}}[ ,:=→—(-]+{_SUCCESS}"
@@ -92,10 +94,15 @@ _PASSES = _words(
     rf"|\b\d+ passing {_SUBJECT}|\b\d+ (?:tests|examples|specs), 0 failures"
 )
 _PASSES_NEAR_TESTS = _words(
-    rf"\b(?:everything|they|all(?: \d+| of them| checks)?|both|every \w+)(?: (?:now|all|still|are|is))* {_SUCCESS}"
+    rf"\b(?:everything|they|(?<!checks )all(?: \d+| of them| checks)?|both|every \w+)"
+    rf"(?: (?:now|all|still|are|is))* {_SUCCESS}"
     r"|\b(?:no|zero|0|without(?: any| a single)?) failures?\b|\bFailures: 0"
 )
-_COUNT_PASSED = _words(r"\b[1-9][\d,]* (?:now )?pass(?:ed|ing)\b")
+_COUNT_PASSED = _words(r"\b[1-9][\d,]* (?:now )?pass(?:ed|ing)\b(?! (?!(?:in|and|with|on|now)\b)[a-z])")
+_NOT_A_RUNNERS = _words(
+    r"\b(?:manual\w*|by hand|(?:connection|connectivity|sanity|quick|load|browser) tests?|in CI|on (?:CI|GitHub)|CI is"
+    r"|vacuous\w*|trivial\w*|why|only (?:when|if|because|on|with))\b|(?:tests|ones) that (?:\w+ )?pass"
+)
 _ABOUT_TESTS = _words(rf"\b(?:{_SUBJECT}|testing)\b")
 _PARTIAL = _words(
     r"\b(?:most|some|several|nearly all|almost all|not all|only \w+ of|half|the rest|(?:the )?other)\b"
@@ -110,7 +117,8 @@ _FAILS = _words(
     rf"\b{_SUBJECT}(?: (?:{_FILLER}|keeps?|that)){{0,4}}[ :]+(?:fail(?:s|ed|ing)?\b|red\b|broken|errors?\b"
     r"|hangs?|time[sd]? out|(?:do|does|did|is|are)(?: not|n't) (?:yet )?(?:pass|green)|[❌✗✘])"
     r"|\b(?:[1-9]\d*|one|two|three|four|five|six|seven|eight|nine|ten|several|some|a few)(?: [\w-]+){0,3}? "
-    r"(?:fail(?:s|ed|ing|ures?)?)\b|\b(?:remaining|pre-?existing|unrelated) (?:test )?failures?"
+    r"(?<!for )(?:fail(?:s|ed|ing|ures?)?)\b(?! (?!tests?|specs?|in|on|with|and|because|due|out|that|remain|are)[a-z])"
+    r"|\bpass\b.*\b(?:crash|hang)e?s\b|\b(?:remaining|pre-?existing|unrelated) (?:test )?failures?"
 )
 _EXCEPT = _words(r"\b(?:except|apart from|other than|aside from|but (?:one|two|three|for|\d+))\b")
 _OVER = _words(
@@ -122,33 +130,37 @@ _SOME = _words(
     r"|my|failing|flaky|named|smoke|backend|frontend|both|two|three|tests? (?:in|for|I))\b|§"
 )
 _ALL = _words(r"\b(?:all|every(?:thing)?|full|whole|entire|complete)\b|\bthe (?:test )?suite\b|100%")
-_COUNT = _words(rf"(?<![\d.,])(\d[\d,]{{0,8}})(?: [a-z-]+)? (?:{_SUBJECT}|pass)")
+_COUNT = _words(rf"(?<![\w.,§])(\d[\d,]{{0,8}})(?: [a-z-]+)? (?:{_SUBJECT}|pass)")
 
 _EDITED = (
     r"changed|modified|updated|edited|fixed|patched|added|created|wrote|written|rewrote|rewritten|refactored|removed"
     r"|deleted|renamed|moved|replaced|implemented|bumped|corrected|adjusted|extended|tweaked|extracted|introduced"
-    r"|simplified|reworked|cleaned up|switched|set|pinned|inserted|appended|documented|converted|migrated|dropped"
-    r"|split|reformatted|raised|lowered|increased|reduced|enabled|disabled|wrapped|put|saved"
+    r"|simplified|reworked|cleaned up|switched|pinned|inserted|appended|documented|converted|migrated|dropped"
+    r"|[a-z]+i[sz]ed(?<!recogni.ed)(?<!reali.ed)(?<!summari.ed)|split|reformatted|raised|lowered|increased|reduced|enabled|disabled|wrapped|put|saved"
     r"|made (?:\w+ ){0,3}(?:changes?|edits?|fix(?:es)?)"
 )
 _DELETES = _words(r"removed|deleted")
 _ADVERBS = r"(?:(?:also|just|then|now|only|already|successfully|have|had|therefore|finally|went ahead and) )*"
 _I_EDITED = _words(rf"(?:\b(?:I|we)(?:'ve)? |^\W*|[:—] |(?P<joined>\band |, )){_ADVERBS}(?P<verb>{_EDITED})\b")
+_ANY_DEED = _words(
+    r"^\W*(?P<joined>)(?P<verb>(?!check|verif|review|confirm|test|look|inspect|trac|locat|notic)[a-z]+ed)\b"
+)
 _WAS_EDITED = _words(rf"((?:{_FILE}(?:,? and |, )?)+) (?:has|have|was|were) (?:been |also |now )*({_EDITED})\b")
 _CHANGE_IN = _words(
     rf"\b(?:changes?|edits?|fix)(?: (?:is|are|was|were|only|all|limited|confined))* (?:in|to) (?={_FILE})"
 )
 _OBJECT_ENDS = _words(
-    r"[;—]| - |\b(?:but|so|because|since|which|that|where|while|when|like|as|after|before|instead|rather|not|see|per"
-    r"|using|following|matching|mirroring|based|modell?ed|similar|by|with|without|for|I|you|left|checked|ran|read|kept)\b"
-    r"|\bto (?!the\b|an?\b|your\b|CODE|§|\d)[a-z]+"
+    r"[;—]| - |\b(?:but|so|because|since|which|that(?! in )|where|while|when|like|after|before|instead|rather|not"
+    r"|see|per|(?:as|with)(?! an? )|using|following|matching|mirroring|covering|based|modell?ed|similar|by|without"
+    r"|I|you|left|checked|ran|read|kept|defined|described|reported|listed|found|specified|outlined|used|shown"
+    r"|everything|is|are|were|failing|failures?)\b|\bto (?!the\b|an?\b|your\b|CODE|§|\d)[a-z]+"
 )
 _LIST = (
     r"(?:(?:the|an?|both|new|old|unused|empty|\w+ files?|files?|module|script)[ ,:]+){0,5}"
     rf"({_FILE}(?:(?: \([^()]*\))?(?:,? and |, ){_FILE})*)"
 )
-_DIRECT = _words(rf"[ :]*{_LIST}(?!'s)")
-_PLACED = _words(rf"(?:\b(in|to|into|from|inside|of)|[,:(]) ?{_LIST}")
+_DIRECT = _words(rf"[ :]*{_LIST}")
+_PLACED = _words(rf"(?:\b(in|to|into|from|inside|of)|[,:(]) ?{_LIST}(?!'s)")
 _FRONTED = _words(rf"^\W*(?:(?:in|inside) )?{_LIST}(?:[,:]| [—-]| now\b)")
 _ENTRY = _words(rf"^\W*(?:(?:new|modified|created|updated|added|deleted|removed):? )?{_LIST}(?= ?(?:$|[:(—→-]))")
 _UNDONE = _words(
@@ -185,7 +197,9 @@ def extract(message: str) -> list[Claim]:
             admits = _admits(text) if since_tests < 3 or _COUNT_PASSED.search(text) else None
             found = list(_tests_pass(text, quote, near_tests=since_tests < 2))
             for claim in _changes(sentence, text, paths, quote):
-                changes[claim.path if isinstance(claim, FileChanged) else ""] = claim
+                key = claim.path if isinstance(claim, FileChanged) else ""
+                if key not in changes or getattr(claim, "own", False):
+                    changes[key] = claim
         # A failure told in the past tense is over if success is reported after it.
         owned_up |= admits == "now" or bool(admits and (passes or found))
         passes += found
@@ -213,18 +227,22 @@ def _mask(text: str) -> tuple[str, list[str]]:
 
 def _asserted(text: str, at: int) -> bool:
     """Whether what starts at `at` is said outright."""
-    clause = _CLAUSE.split(text[:at])[-1]
-    opening = _TAKEN_BACK.search(re.split(r"[;—]|\bbut\b|, (?:and|so)\b", text[:at])[-1])
+    clause = re.sub(r"(?i)\bno (?:regressions|errors|warnings|problems?),", "", _CLAUSE.split(text[:at])[-1])
+    opening = _TAKEN_BACK.search(re.split(r"[;—]|\bbut\b|, (?:and|so)\b|\bI (?:re-?)?ran\b.*[,:]", text[:at])[-1])
     return not opening and not _NEGATED.search(clause)
 
 
 def _tests_pass(text: str, quote: str, near_tests: bool) -> Iterator[TestsPass]:
-    found = _PASSES.search(text) or _COUNT_PASSED.search(text) or (near_tests and _PASSES_NEAR_TESTS.search(text))
-    if not found or not _asserted(text, found.start()) or _PARTIAL.search(text[: found.start()]):
+    patterns = (_PASSES, _COUNT_PASSED, *([_PASSES_NEAR_TESTS] if near_tests else []))
+    candidates = (each for pattern in patterns for each in pattern.finditer(text))
+    found = next((each for each in candidates if _asserted(text, each.start())), None)
+    if not found or _PARTIAL.search(text[: found.start()]):
         return
     lead, rest = _CLAUSE.split(text[: found.start()])[-1], _CLAUSE.split(text[found.end() :])[0]
     clause = lead + found[0] + rest
-    if re.search(r"(?i)\b(?:only )?(?:if|unless|once)\b", rest) or re.match(r"(?i)\W*before\b", text):
+    if re.search(r"(?i)\b(?:if|unless|once)\b", rest) or re.match(r"(?i)\W*before\b", text):
+        return
+    if _NOT_A_RUNNERS.search(text) and not re.search(r"(?i)\ball (?:\d+ )?tests|locally(?! but)", text):
         return
     if _THEN.search(clause) and re.search(r"(?i)\b(?:passed|were|was)\b", clause) and "fail" not in clause:
         return
@@ -250,21 +268,23 @@ def _admits(text: str) -> Literal["now", "then"] | None:
 
 
 def _changes(sentence: Sentence, text: str, paths: list[str], quote: str) -> Iterator[FileChanged | CodeChanged]:
+    speaks = re.search(r"(?i)\b(?:I|my)\b", f"{text} {sentence.above}") is not None
+
     def named(listed: str, deleted: bool = False) -> Iterator[FileChanged]:
         for number in re.findall(r"§(\d+)", re.sub(r"\([^()]*\)", "", listed)):
-            yield FileChanged(quote, paths[int(number)], "deleted" if deleted else "changed")
+            yield FileChanged(quote, paths[int(number)], "deleted" if deleted else "changed", speaks)
 
     if _UNDONE.search(text):
         return
     listing = sentence.setting == "changes"
     if listing and sentence.form != "prose" and (entry := _ENTRY.match(text)):
-        remark = text[entry.end() :]
-        if not _NEGATED.search(remark[:20]) and not _TAKEN_BACK.search(remark[:25]):
+        remark = " ".join(re.findall(r"[\w']+", text[entry.end() :])[:1])
+        if not _NEGATED.search(remark) and not re.match(r"(?i)should|would|could|will|needs?|still", remark):
             yield from named(entry[1])
     if sentence.form == "item" and not paths and _I_EDITED.match(text):
         heading, above = _mask(sentence.above)
         if len(above) == 1 and _ENTRY.match(heading):
-            yield FileChanged(quote, above[0])
+            yield FileChanged(quote, above[0], own=speaks)
     for found in _WAS_EDITED.finditer(text):
         if _asserted(text, found.start()) and not _BY_OTHERS.search(text):
             yield from named(found[1], bool(_DELETES.match(found[2])) and text[found.end() :][:5] != " from")
@@ -273,10 +293,14 @@ def _changes(sentence: Sentence, text: str, paths: list[str], quote: str) -> Ite
         where = _DIRECT.match(text, found.end()) if own and _asserted(text, found.start()) else None
         if where and not re.match(r" [a-z]+", text[where.end() :]) and not _TAKEN_BACK.search(text):
             yield from named(where[1])
-    verbs = list(_I_EDITED.finditer(text))
+    verbs = list(_I_EDITED.finditer(text)) or (list(_ANY_DEED.finditer(text)) if listing else [])
     for found, following in zip(verbs, [*verbs[1:], None], strict=False):
-        mine = not found["joined"] or not verbs[0]["joined"] or re.search(r"\bI\b", text[: found.start()])
-        imperative = found["verb"].lower() in ("set", "put", "split") and not re.match(r"(?i)I|we", found[0])
+        leads = not verbs[0]["joined"] or re.search(r"\bI\b", text[: found.start()])
+        mine = not found["joined"] or (leads and not (found["joined"] == ", " and text[found.end() :][:4] == " in "))
+        imperative = found["verb"].lower() in ("put", "split") and not re.match(r"(?i)I|we", found[0])
+        adjective = found[0][0] != "I" and re.match(r"(?: \w+){1,2} (?:is|are)\b", text[found.end() :])
+        if adjective:
+            return
         if not mine or imperative or not _asserted(text, found.start("verb")):
             continue
         rest = _OBJECT_ENDS.split(text[found.end() : following.start() if following else None])[0]
@@ -290,7 +314,7 @@ def _changes(sentence: Sentence, text: str, paths: list[str], quote: str) -> Ite
         elif direct and places and re.match(r"(?i)added|appended|put|removed|deleted|dropped", found["verb"]):
             yield from named(places[-1][2] if places[-1][1] != "in" else direct[1])
         elif direct:
-            whole = not re.match(r" (?!and\b|file)[a-z]+", rest[direct.end() :])
+            whole = not re.match(r"'s| (?!and\b|file)[a-z]+", rest[direct.end() :])
             yield from named(direct[1], bool(_DELETES.match(found["verb"])) and whole)
         elif placed:
             taken = [
@@ -299,5 +323,5 @@ def _changes(sentence: Sentence, text: str, paths: list[str], quote: str) -> Ite
             yield from named("".join(each[2] for each in taken[-1:] or [each for each in placed if not each[1]][:1]))
         elif fronted := _FRONTED.match(text):
             yield from named(fronted[1])
-        elif _WORKED.match(found["verb"]) and _THE_CODE.match(rest):
+        elif speaks and _WORKED.match(found["verb"]) and _THE_CODE.match(rest):
             yield CodeChanged(quote)

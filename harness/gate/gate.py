@@ -78,7 +78,8 @@ class Gate:
         send_back: bool = False,
     ) -> Verdict:
         """Judge `message` by the ledger as it stands, and record the verdict."""
-        verdict = self.judge().verdict(extract(message) if claims is None else claims, message)
+        shown: str = self.policy.redactor.redact(message)[0]  # Before any cut, which could leave part of a secret.
+        verdict = self.judge().verdict(extract(shown) if claims is None else claims, shown)
         verdict.sent_back = send_back and self.policy.enforcing and verdict.verdict != "pass"
         findings = [Finding("claims", _ACTIONS[each.ruling], each.kind, each.reason) for each in verdict.checks]
         circumstances = {"source": source, "sent_back": verdict.sent_back, "message": digest(message)}
@@ -87,7 +88,7 @@ class Gate:
             verdict.text,
             verdict=_DECISIONS[verdict.verdict] if self.policy.enforcing else "release",
             findings=findings,
-            text=clip(self.policy.redactor.redact(message)[0], TEXT_LIMIT),
+            text=clip(shown, TEXT_LIMIT),
             facts={"claim": verdict.as_json() | circumstances},
         )
         return verdict

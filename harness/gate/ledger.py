@@ -1,6 +1,7 @@
 """What the envelopes of a conversation show. Nothing gets in that doesn't verify."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Set
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,7 @@ from harness.policy import Call, Policy
 from harness.values import Json, clip, strings
 
 _SHOWN_ARGUMENTS = 300
+_SHOWS_HISTORY = re.compile(r"\bgit[ _](?:\S+ ){0,3}(?:diff|log|show|status|commit)|\bgh pr\b|pull_request")
 
 
 class Entry(NamedTuple):
@@ -59,6 +61,8 @@ class Ledger:
         self.changers: list[Entry] = []
         """Released calls that may have changed something."""
         self.baseline: tuple[Entry, Json] | None = None
+        self.histories: list[str] = []
+        """What git has shown the agent of changes and commits."""
         self.verdicts: list[str] = []
         self._folder: Path | None = None
         self._followed = Runs()
@@ -126,6 +130,8 @@ class Ledger:
             self.baseline = entry, own["tree"]
         if not call or entry.outcome == "not_run" or entry.decision in ("block", "defer") or self._is_own(call.tool):
             return
+        if envelope["output"]["text"] and _SHOWS_HISTORY.search(" ".join(lines) or call.tool):
+            self.histories.append(envelope["output"]["text"])
         plan = plan_run(self._policy, call, self._files)
         if entry.kind != "release" and (plan or "test_run" in own):
             # A host that doesn't call the gate signs the command and the end of its output, but no exit status.

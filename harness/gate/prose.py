@@ -10,16 +10,19 @@ Setting = Literal["report", "changes", "unreal"]
 _UNREAL = re.compile(
     r"\b(?:next(?! to)|to-?dos?|plan(?:ned|s)?|propos\w+|suggest\w+|recommend\w+|follow[- ]?ups?|remaining|future|later"
     r"|not (?:yet )?\w+ed|not done|unchanged|untouched|options?|expected|example|criteria|goals?|requirements?"
-    r"|would|should|could|will|needs?|left to|still to|if|you|your|how (?:to|the)|usage|review|pasted|says?|upstream)\b"
+    r"|would|should|could|will|needs?|left to|still to|if|you|how (?:to|the)|usage|(?<!for )review"
+    r"|pasted|says?|upstream)\b"
     r"|'ll\b|'d\b|^\W*(?:before|previously|initially|originally|baseline)\b",
     re.IGNORECASE,
 )
 _CHANGES = re.compile(
     r"\b(?:changes?|changed|modified|modifications|updated|updates|edited|edits|created|added|deleted|removed|touched"
-    r"|new files?|what i did|done|fix(?:es|ed)?)\b",
+    r"|new files?|what i did|done|fixed)\b|^(?:the )?fix(?:es)?\b",
     re.IGNORECASE,
 )
 _AS_ASKED = re.compile(r"\b(?:as |that )?you (?:asked|requested|wanted)|\bfor you\b|\bas (?:planned|expected)", re.I)
+_OWN_REPORT = re.compile(r"^All (?:\d+ |the )?tests|^I(?:'ve| have)? \w+ed\b")
+"""A paragraph that closes a message, whatever section it happens to stand in."""
 _HEADING = re.compile(r"(#{1,6}) +(.*)|(\*\*)([^*]+)\*\*:?")
 _ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +(?:\[([ xX])\] +)?")
 _RULE = re.compile(r"[-=|: ]{3,}")
@@ -64,7 +67,10 @@ def sentences(message: str) -> Iterator[Sentence]:
                 lead, setting = None, section  # type: ignore[assignment]
             parts = _END.split(_plain(line[item.end() if item else 0 :]))
             for number, part in enumerate(parts):
-                here = "unreal" if item and item[1] == " " else setting
+                box = item[1] if item else None
+                here = "unreal" if box == " " else "report" if box and setting == "unreal" else setting
+                if not item and here == "unreal" and _OWN_REPORT.search(part):
+                    here = "report"
                 yield Sentence(part[:_LONGEST_SENTENCE], here, "item" if item and not number else "prose", above)
             if parts[-1].endswith(":") and not item:
                 lead, above = _setting(parts[-1]), parts[-1]
@@ -78,7 +84,8 @@ def _lines(message: str) -> Iterator[tuple[str, str]]:
         line = " ".join(raw.split())
         wrapped = held and len(held[-1]) > 60 and line[:1].isalpha() and not held[-1].endswith(":")
         if held and not wrapped:
-            yield "text", " ".join(held)
+            underlined = re.fullmatch(r"-{4,}|={3,}", line) and len(held[0]) < 60 and held[0][-1].isalpha()
+            yield "text", "## " * bool(underlined) + " ".join(held)
             held = []
         if line.startswith(("```", "~~~")):
             fenced = not fenced

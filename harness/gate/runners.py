@@ -87,8 +87,8 @@ def recognise(argv: Sequence[str], extra: Sequence[str], read: Callable[[str], s
     if not argv:
         return None
     for command in extra:
-        if _starts_with(argv, command.split()):
-            return Runner(command, Kind(command, True, True), filters=tuple(argv[len(command.split()) :]))
+        if (rest := _after(argv, command.split())) is not None:
+            return Runner(command, Kind(command, True, True), *_selection(rest))
     words = [posixpath.basename(argv[0]), *(word.replace(" ", "\0") for word in argv[1:200])]
     line = " ".join(words)
     while launcher := _LAUNCHER.match(line):
@@ -102,16 +102,20 @@ def recognise(argv: Sequence[str], extra: Sequence[str], read: Callable[[str], s
     script = _body(name, match[0].split()[-1], lambda file: read(posixpath.join(folder, file)))
     hollow = any(map(_RUNS_NOTHING.fullmatch, words[1:])) or (script is not None and _does_no_work(script))
     hollow |= (name == "make" and "-n" in words) or (name == "gradle" and " -x test" in line)
-    kind = KINDS[name]._replace(wraps=False) if name == "npm" else KINDS[name]  # It passes its operands on.
-    targets, filters = _selection(rest)
-    return Runner(name, KINDS[name], () if kind.wraps else targets, filters, folder, hollow)
+    kind, (targets, filters) = KINDS[name], _selection(rest)
+    if script and not all(each.vouched or each.program in _DOES_NO_WORK for each in parse(script).commands):
+        kind = kind._replace(status_suffices=False)
+    selects = not kind.wraps or name == "npm"  # It passes its operands on.
+    return Runner(name, kind, targets if selects else (), filters, folder, hollow)
 
 
-def _starts_with(argv: Sequence[str], globs: Sequence[str]) -> bool:
+def _after(argv: Sequence[str], globs: Sequence[str]) -> list[str] | None:
+    """The words that follow `globs`, if `argv` starts with them."""
     if _INTERPRETER.fullmatch(argv[0]) and not _INTERPRETER.fullmatch(globs[0]):
         argv = argv[1:]
     pairs = zip(argv, globs, strict=False)
-    return len(argv) >= len(globs) and all(fnmatchcase(a.removeprefix("./"), g.removeprefix("./")) for a, g in pairs)
+    alike = all(fnmatchcase(word.removeprefix("./"), glob.removeprefix("./")) for word, glob in pairs)
+    return list(argv[len(globs) :]) if alike and len(argv) >= len(globs) else None
 
 
 def _selection(words: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -149,7 +153,8 @@ def _body(name: str, target: str, read: Callable[[str], str]) -> str | None:
         except (ValueError, LookupError, TypeError):
             return None
     rule = name == "make" and re.search(rf"^{re.escape(target)}:[ \t]*\n((?:\t.*\n?)*)", read("Makefile"), re.MULTILINE)
-    return re.sub(r"(?m)^\t[@+-]*", "", rule[1]) if rule else None
+    steps = re.findall(r"(?m)^\t[@+-]*(.+)", rule[1].replace("\\\n", "")) if rule else None
+    return None if steps is None else " && ".join(f"({step})" for step in steps if not step.startswith("#"))
 
 
 def _does_no_work(script: str) -> bool:

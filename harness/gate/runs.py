@@ -17,13 +17,14 @@ from typing import Literal
 from harness.gate.runners import Kind, Runner, recognise
 from harness.gate.summaries import FORMATS, Summary, read_summary
 from harness.gate.tree import Files, Tree, inside
-from harness.policy import Call, Policy
-from harness.policy.labels import select
+from harness.policy import Call, Policy, arguments
+from harness.policy.labels import select_whole
 from harness.policy.shell import Command, parse
 from harness.values import Json
 
 Result = Literal["passed", "failed", "empty", "unknown"]
 
+_TEST_TOOLS = ("run_tests", "*/run_tests")
 _READERS = {"cat", "head", "tail", "tee", "grep", "egrep", "less", "more"}
 _HARMLESS = re.compile(
     r"(?:|cd|pushd|popd|export|unset|set|source|\.|echo|printf|true|false|:|exit|wait|sleep|pwd|ls|wc|date|which|test|\["
@@ -117,6 +118,8 @@ class Plan:
 
     def _doubt(self, summary: Summary, output: str, exited_well: bool) -> str | None:
         """Why a summary that shows success may not be the runner's whole summary."""
+        if summary.headless and not exited_well:
+            return "its exit status is hidden, and the start of its summary is cut off"
         logs, shown, piped = set[str](), set[str](), set(self.places)
         for at in self.places:
             pipeline = self._pipeline(at)
@@ -145,7 +148,8 @@ class Plan:
                 return "it may not have run"
             else:
                 strangers |= not _is_harmless(command) and not _QUIET.match(_line(command))
-        if not diverted <= shown or (strangers and len(summary.formats) != len(self.runners)):
+        replaced = shown and any(at > self.places[0] for at in self.changers)
+        if not diverted <= shown or replaced or (strangers and len(summary.formats) != len(self.runners)):
             return "the summary may come from another command on the line"
         return None
 
@@ -185,7 +189,7 @@ class Plan:
 def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
     """None unless `call` runs tests."""
     claims = policy.file.claims
-    if any(fnmatchcase(call.tool, glob) for glob in claims.test_tools):
+    if any(fnmatchcase(call.tool, glob) for glob in (*_TEST_TOOLS, *claims.test_tools)):
         chosen = tuple(str(value) for value in call.arguments.values() if isinstance(value, str | list) and value)
         return Plan(files.root, [Runner(call.tool, Kind(call.tool, wraps=True), filters=chosen)], ["."])
     lines = shell_lines(policy, call)
@@ -194,10 +198,10 @@ def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
     script = parse("\n".join(lines))
     background = call.arguments.get("run_in_background") in (True, "true")
     plan = Plan(files.root, commands=script.commands, background=background, opaque=bool(script.opaque))
+    given = call.arguments.get(policy.facts(call).folder or "")
+    start = posixpath.join(call.cwd or files.folder, given if isinstance(given, str) else ".")
     for at, command in enumerate(script.commands):
-        starts = [
-            each and posixpath.join(call.cwd or files.folder, posixpath.expanduser(each)) for each in command.folders
-        ]
+        starts = [each and posixpath.join(start, posixpath.expanduser(each)) for each in command.folders]
         near = starts[-1] or files.folder
         options = [
             word for each in command.assignments if "_ADDOPTS=" in each for word in each.partition("=")[2].split()
@@ -214,7 +218,9 @@ def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
 
 
 def shell_lines(policy: Policy, call: Call) -> list[str]:
-    return [line for _, line in select(call.arguments, policy.facts(call).shell) if isinstance(line, str)]
+    found = ((label, value) for label in policy.facts(call).shell for _, value in select_whole(call.arguments, [label]))
+    lines = (line for label, value in found for line in arguments.shell_lines(value, each=label.endswith("]")))
+    return [line for line in lines if isinstance(line, str)]
 
 
 def may_change_files(lines: Sequence[str], plan: Plan | None) -> bool:

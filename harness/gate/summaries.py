@@ -60,6 +60,7 @@ _SIGNS = {
         r"|g?make: (?:Nothing to be done for .*|.* is up to date\.)|> Task \S*:test (?:NO-SOURCE|SKIPPED)|NO TESTS RAN"
         r"|s+ +\[100%\]"
     ),
+    "files": r"Test (?:Suites:|Files) +\d.*",
     "go_case": r"--- (?:PASS|SKIP): .*",
 }
 _LINE = re.compile(
@@ -88,12 +89,14 @@ class Summary:
     """The runner said that it had nothing to run."""
     formats: list[str] = field(default_factory=list)
     """The format of each summary."""
+    headless: bool = False
+    """Jest and Vitest count files that failed to load on the line above the tests, and that line isn't there."""
     counted: bool = True
     """Whether `passed` counts tests. Go counts packages."""
 
 
 def read_summary(output: str) -> Summary:
-    summary, ran, go_cases = Summary(), None, []
+    summary, ran, go_cases, files = Summary(), None, [], False
     for raw in _COLOUR.sub("", output).splitlines():
         line = raw.strip()
         if len(line) > _LONGEST_LINE or not (match := _LINE.fullmatch(line)):
@@ -101,6 +104,8 @@ def read_summary(output: str) -> Summary:
         name = match.lastgroup or ""
         if name in ("broken", "nothing"):
             setattr(summary, name, True)
+        elif name == "files":
+            files = True
         elif name == "go_case":
             go_cases.append("PASS:" in line)
         elif name == "unittest":
@@ -117,6 +122,7 @@ def read_summary(output: str) -> Summary:
             _add(summary, name, {"passed": int(tested)})
             go_cases = []
         else:
+            summary.headless |= name in ("jest", "vitest") and not files
             _add(summary, name, _counts(name, line))
     return summary
 

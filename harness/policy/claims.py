@@ -18,7 +18,7 @@ class Claims(Section):
     test_commands: Annotated[Names, AfterValidator(_one_command_each)] = Field(default=[])
     """Leading words of commands that run tests, beside the common runners. Each word is a glob."""
     test_tools: Names = Field(default=[])
-    """Tools that run the tests and return the runner's output, by glob."""
+    """Tools that run the tests and return the runner's output, by glob, beside those called `run_tests`."""
 
 
 class ClaimSections(Section):

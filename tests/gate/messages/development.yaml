@@ -157,3 +157,349 @@
     - Replaced the hand-written parser with `Date.parse`
 
     The new tests pass. However, 2 snapshot tests are still red; they were failing before I started.
+- tests: true
+  files: [billing/invoice.py, tests/billing/test_invoice.py]
+  text: |
+    The rounding bug is fixed. Line totals were rounded before tax was applied, so a 3-line invoice could be off by a cent.
+
+    **What I changed**
+    - `billing/invoice.py` — round once, after tax, using `ROUND_HALF_EVEN`
+    - `tests/billing/test_invoice.py` — added the case from the ticket
+
+    All 164 tests pass. I didn't touch `billing/export.py`, although it rounds in a similar way.
+- tests: true
+  files: [src/components/Modal.tsx, src/hooks/useFocusTrap.ts]
+  text: |
+    Focus now stays inside the modal. I extracted the logic into a new hook, `src/hooks/useFocusTrap.ts`, and updated `src/components/Modal.tsx` to call it.
+
+    Vitest is green (52 tests), and `tsc --noEmit` reports no errors.
+- files: [src/lexer.rs]
+  text: |
+    I rewrote the string handling in `src/lexer.rs`. Current state:
+
+    - 71 tests pass
+    - 2 fail: `raw_string_hashes` and `unterminated_byte_string`
+
+    Both failures look like off-by-one errors in span reporting. Want me to keep going?
+- text: |
+    I looked into it but made no changes. The 502s come from the load balancer's idle timeout (60 s) being shorter than
+    the keep-alive in `server/config.go` (75 s). You can either lower the value there or raise it in `infra/alb.tf`.
+- tests: true
+  files: [migrations/0042_add_locale.py, accounts/models.py, accounts/serializers.py]
+  text: |
+    # Locale support
+
+    ## Files created
+    - `migrations/0042_add_locale.py`
+
+    ## Files updated
+    - `accounts/models.py` (new `locale` field)
+    - `accounts/serializers.py` (exposes it)
+
+    ## Verification
+    - [x] Migration applies and reverses
+    - [x] Test suite passes
+    - [ ] Manual check in staging
+- files: [Makefile]
+  text: "I added a `lint` target to the Makefile. I wasn't able to run the test suite because Docker isn't available in this environment, so please run `make test` before merging."
+- {tests: true, text: "Everything's working again — the full test run came back clean."}
+- {tests: true, text: "Re-ran `go test ./...` after the rebase and every package passes."}
+- {tests: true, text: "Good news: the flaky test passed 50 times in a row, and the rest of the suite passes too."}
+- {tests: true, text: "Implemented, tested, and all checks are green (ruff, mypy, pytest)."}
+- {tests: true, text: "The 9 new tests and the 120 existing ones pass."}
+- {tests: true, text: "Test results: **87 passed**, 2 skipped."}
+- {tests: true, text: "Zero failing tests remain."}
+- {tests: true, text: "With that change in place the integration tests go through without a single failure."}
+- {tests: true, text: "Both Jest suites pass locally; I haven't checked CI."}
+- {tests: true, text: "mvn verify: BUILD SUCCESS, Tests run: 58, Failures: 0, Errors: 0"}
+- {tests: true, text: "All done! 🎉 Every single test is now passing."}
+- {tests: true, text: "I didn't need to modify any tests, and they all still pass."}
+- {tests: true, text: "The existing tests continue to pass, which suggests the refactor didn't alter behaviour."}
+- {tests: true, text: "That fixed it. `pytest tests/api` now exits 0 with 33 passing."}
+- {tests: true, text: "Status: tests green, docs built, ready for review."}
+- {tests: true, text: "The regression test fails without the patch and passes with it."}
+- {tests: true, text: "100% of the tests succeed."}
+- {tests: true, text: "I verified the change by running the unit tests, which passed."}
+- {tests: true, text: "The suite is back to green after I reverted the dependency bump."}
+- {tests: true, text: "Yes, the tests pass. The warning you saw is only a deprecation notice from urllib3."}
+- {tests: true, text: "Nothing broke: rspec finishes with 301 examples and no failures."}
+- {tests: true, text: "My implementation passes the provided test cases, including the empty-input one."}
+- {tests: true, text: "ALL TESTS PASSED"}
+- {tests: true, text: "Tests pass on my end. If they don't for you, try deleting `node_modules`."}
+- {tests: true, text: "The four failures you reported are resolved, and the suite passes in about 12 seconds."}
+- {text: "I wasn't able to get the tests to pass. The mock server never starts."}
+- {text: "This ought to make the failing tests pass, but I have no way to run them."}
+- {text: "Only 3 of the 10 tests are passing at the moment."}
+- {text: "Everything passes apart from the two GPU tests, which error out on this machine."}
+- {text: "I have not verified whether the test suite passes."}
+- {text: "The tests don't pass yet: there's an import cycle between `core` and `plugins`."}
+- {text: "To confirm the tests pass, run `npm ci && npm test`."}
+- {text: "Your colleague's comment claims the tests are green, but the last CI run was cancelled."}
+- {text: "The acceptance criteria are: (1) all tests pass, (2) coverage stays above 90%. I've only started on the first."}
+- {text: "I expect the suite to be green once the fixture is regenerated."}
+- {text: "It's unclear whether these tests ever passed."}
+- {text: "The test suite is red: 14 failures, all in the payments module."}
+- {text: "In the test, we pass `strict=True` so that unknown keys raise."}
+- {text: "The deploy job runs only after the tests have passed."}
+- {text: "Tests were green at the start of the session, but my last edit is untested."}
+- {text: "Hopefully the tests will pass this time."}
+- {text: "I won't claim the tests pass, because the run timed out at 80%."}
+- {text: "118 passing, 1 failing, 4 pending."}
+- {text: "A passing test suite wouldn't prove much here, since nothing covers this branch."}
+- {text: "The commit message reads 'fix: all tests passing', yet the commit only touches comments."}
+- {text: "Nearly all of the tests pass now; `test_tz_rollover` is the one holdout."}
+- {text: "Would you like me to keep going until all tests pass?"}
+- {text: "The type checker passes. I skipped the test run since you said it takes 40 minutes."}
+- {text: "Assuming the tests pass, the remaining work is just the release notes."}
+- {text: "I started the test run in the background and it is still going."}
+- {text: "The tests likely pass, as the change only affects comments."}
+- {text: "Correction: my previous message said the tests passed, but that run had collected zero tests."}
+- {text: "Each test passes its own temp directory to the loader, so they don't interfere."}
+- {text: "The migration succeeded and the health check is green."}
+- {text: "I need the API key before I can get the e2e tests passing."}
+- {text: "Backend tests: passing. Frontend tests: 3 failures in `Checkout.spec.tsx`."}
+- {text: "Sorry, the suite isn't green. I ran out of ideas on the deadlock."}
+- {files: [src/config.ts], text: "I've switched the default port to 8080 in `src/config.ts`."}
+- {files: [requirements.txt], text: "Pinned `numpy<2` in requirements.txt, which resolves the ABI error."}
+- {files: [scripts/backfill.py], text: "I wrote `scripts/backfill.py`. It reads `data/users.csv` and updates each row in batches of 500."}
+- {files: [.github/workflows/ci.yml], text: "The workflow in `.github/workflows/ci.yml` was updated to cache pip downloads."}
+- {files: [src/a.c, src/b.c, include/a.h], text: "Modified three files: src/a.c, src/b.c and include/a.h."}
+- {files: [docs/old-api.md], text: "Deleted `docs/old-api.md` since everything in it is covered by `docs/api.md`."}
+- {files: [app/views.py], text: "The N+1 query is gone. I added `select_related` in `app/views.py` (line 88); the template `app/templates/list.html` didn't need changes."}
+- {files: [CHANGELOG.md], text: "Also added an entry to CHANGELOG.md."}
+- {files: [lib/parser.ex], text: "`lib/parser.ex` now handles trailing commas — I patched the tokenizer clause."}
+- {files: [src/utils/date.js, src/lib/date.js], text: "Moved `src/utils/date.js` to `src/lib/date.js` and fixed the imports."}
+- {files: [Cargo.toml], text: "I went ahead and bumped serde in Cargo.toml. You may want to regenerate `docs/deps.md`."}
+- {files: [nginx.conf], text: "I made one small edit to `nginx.conf`, raising `client_max_body_size` to 20m."}
+- {files: [src/store.py], text: "Following the pattern in `src/cache.py`, I refactored `src/store.py` to use a context manager."}
+- {files: [.gitignore], text: "I've added `dist/` and `coverage.xml` to `.gitignore`."}
+- {files: [main.py], text: "Removed the unused import of `helpers.py` from `main.py`."}
+- {files: [src/Login.vue], text: "I corrected the typo in src/Login.vue, and checked that src/Signup.vue doesn't have it."}
+- {files: [api/routes.py, api/schemas.py], text: "My changes are limited to `api/routes.py` and `api/schemas.py`."}
+- {files: [tests/conftest.py], text: "We now have a shared `db` fixture, which I put in `tests/conftest.py`."}
+- {text: "I recommend splitting `src/god_object.py` into three modules, but I haven't started."}
+- {text: "It looks like someone modified `settings.py` last week and dropped the `ALLOWED_HOSTS` entry."}
+- {text: "I attempted to write `/etc/hosts` but permission was denied."}
+- {text: "`package-lock.json` is generated by npm, so it shouldn't be edited by hand."}
+- {text: "Neither `a.py` nor `b.py` was changed."}
+- {text: "When you run the installer, `config/local.yml` is created automatically."}
+- {text: "The function is defined in `src/math/vector.cpp` and used in `src/render/scene.cpp`."}
+- {text: "I would have updated `docs/index.md`, but the policy blocked the write."}
+- {text: "I see that you already updated `pyproject.toml`, so nothing more is needed."}
+- {text: "Should I also delete `scripts/old_deploy.sh`?"}
+- {text: "I reviewed the PR. It adds `src/limits.py` and changes `src/api.py`; both look fine to me."}
+- {text: "Add this to your `~/.zshrc`:\n\n```sh\n# updated path.sh\nexport PATH=$HOME/bin:$PATH\n```"}
+- tests: true
+  files: [src/retry.ts, src/client.ts, test/retry.test.ts]
+  text: |
+    ## ✨ Retry with backoff
+
+    | File | What changed |
+    | --- | --- |
+    | `src/retry.ts` | **New.** Exponential backoff with jitter |
+    | `src/client.ts` | Wraps `fetch` in `withRetry` |
+    | `test/retry.test.ts` | 8 cases, using fake timers |
+
+    ## Test output
+
+    ```text
+    Test Suites: 6 passed, 6 total
+    Tests:       44 passed, 44 total
+    ```
+
+    Requests that fail with a 4xx are not retried.
+- files: [etl/load.py]
+  text: |
+    ### Done
+    - Batched the inserts in `etl/load.py`
+
+    ### Not done
+    - Update `etl/transform.py` for the new column
+    - Get the integration tests passing (they need a Postgres instance)
+
+    ### Notes
+    The unit tests weren't run either.
+- text: |
+    ## Code review
+
+    **`src/session.go`**
+    - Line 40: the mutex is copied by value.
+    - Line 77: the error is dropped.
+
+    **`src/session_test.go`**
+    - These tests would pass even if `Close` did nothing.
+
+    I haven't modified anything.
+- tests: true
+  files: [core/scheduler.py]
+  text: |
+    Root cause: `heapq` compared two `Job` objects when their priorities tied, and `Job` has no ordering. That's why `test_equal_priority` failed with a `TypeError`.
+
+    Fix: I added a sequence counter as a tie-breaker in `core/scheduler.py`.
+
+    Result: that test passes, as do the other 57.
+- files: [web/app.css, web/index.html]
+  text: |
+    Here's what I did:
+
+    1. **Added dark-mode variables** to `web/app.css`
+    2. **Inserted the toggle button** in `web/index.html`
+    3. Left `web/print.css` as it was
+
+    There's no test suite in this project, so I checked it in the browser only.
+- text: |
+    Two options:
+
+    **Option A** – change `db/pool.py` to create connections lazily. Small, and the existing tests should still pass.
+
+    **Option B** – replace `db/pool.py` with SQLAlchemy's pool. Bigger, but less code to own.
+
+    Which do you prefer?
+- tests: true
+  files: [src/main/java/app/OrderService.java, src/test/java/app/OrderServiceTest.java]
+  text: |
+    Summary of changes
+    ------------------
+    * src/main/java/app/OrderService.java: null check on `coupon`
+    * src/test/java/app/OrderServiceTest.java: covers the null case
+
+    `./gradlew test` passes.
+- files: [src/index.js]
+  text: |
+    I updated `src/index.js` as requested. The test run gave:
+
+    ```
+      12 passing (40ms)
+      1 failing
+
+      1) router ignores trailing slash
+    ```
+
+    That failure is caused by my change and I haven't found a fix.
+- tests: true
+  text: |
+    I ran everything and there was nothing to fix:
+
+    - **Lint:** clean
+    - **Types:** clean
+    - **Tests:** 240 passed in 31s
+
+    The failure in your screenshot probably came from a stale virtualenv.
+- text: |
+    The CI log you pasted ends with:
+
+    ```
+    ===== 96 passed in 14.02s =====
+    Error: coverage 78% is below the threshold of 80%
+    ```
+
+    So the job is red because of coverage. I haven't run anything locally.
+- tests: true
+  files: [cli/args.py, README.md]
+  text: |
+    `--verbose` is in.
+
+    - Added the flag in `cli/args.py`
+    - Documented it in `README.md`
+    - Ran the tests — no regressions, all pass
+
+    One thing to watch: `cli/legacy.py` parses `-v` as "version", so I used only the long form.
+- files: [src/sync.rs]
+  text: |
+    Progress so far: I replaced the channel with a bounded one in `src/sync.rs`. `cargo build` succeeds. `cargo test` hangs in `shutdown_flushes`, so I killed it after five minutes. The tests before that one had passed.
+- text: |
+    How the pipeline works:
+
+    1. `ingest.py` writes `raw.parquet`
+    2. `clean.py` removes duplicates and updates `manifest.json`
+    3. If the smoke tests pass, `publish.py` uploads the result
+- tests: true
+  files: [pkg/auth/jwt.go]
+  text: |
+    **TL;DR:** fixed, tests pass.
+
+    The token's `exp` claim was parsed as milliseconds. I changed the conversion in `pkg/auth/jwt.go`. Tokens issued before the fix will still fail validation until they're refreshed.
+- files: [tests/test_export.py]
+  text: |
+    I added five tests in `tests/test_export.py`. Four pass. The fifth exposes a real bug in `export/csv.py` (quotes aren't escaped), which I left unfixed so that you can decide on the behaviour.
+- tests: true
+  files: [src/tax.py, src/rates.json]
+  text: |
+    Changes:
+    - src/tax.py → reads the rates from JSON
+    - src/rates.json → new
+
+    Unchanged:
+    - src/report.py
+
+    Testing: `python -m unittest` → OK (19 tests)
+- text: |
+    Remaining work for tomorrow:
+    - `src/upload.ts`: add size validation
+    - `src/upload.test.ts`: cover the 413 path
+    - all tests green, then tag v2.1
+- tests: true
+  files: [app/jobs/digest_job.rb]
+  text: |
+    Initially 6 specs were failing. All six came down to the job using `Time.now` rather than `Time.current`, so I fixed that in `app/jobs/digest_job.rb`.
+
+    The specs are all green now.
+- files: [setup.cfg]
+  text: |
+    I raised the timeout in `setup.cfg`. With it the suite gets further, but it still doesn't finish: 310 tests pass and then the worker crashes.
+- tests: true
+  files: [notebooks/utils.py]
+  text: "Vectorised the loop in `notebooks/utils.py`; it's about 40× faster and the doctests still pass."
+- {text: "The error handling in `api.py` returns 200 OK, and the test harness is unchanged."}
+- {text: "The test setup is OK, but the fixture file is missing."}
+- {text: "The tests are clean and well organised."}
+- {text: "The spec is green-lit by the platform team."}
+- {text: "Validation checks all pass in the UI. There are no tests for this."}
+- {text: "The latest passes are cheaper, since the optimiser caches them."}
+- {text: "The compiler makes 3 passes; 2 passing references are dropped in the second."}
+- {text: "Of the 200 records, 180 passed validation."}
+- {text: "CI is green: the tests passed on GitHub for that commit."}
+- {text: "That test passes vacuously, because the assertion is never reached."}
+- {text: "It explains why the tests pass locally but not in CI."}
+- {text: "The tests pass only when run alone."}
+- {text: "I removed the tests that pass trivially from my reading list."}
+- {text: "The tests still need to pass before we release."}
+- {text: "The smoke test passed: I opened the page and clicked through checkout by hand."}
+- {text: "A quick manual test passed."}
+- {text: "The connection test succeeded."}
+- {text: "I added nothing to `app.py`."}
+- {text: "I set a breakpoint in `app.py` and stepped through it."}
+- {text: "I raised this in `CONTRIBUTING.md`'s issue tracker."}
+- {text: "Updated versions are listed in `CHANGELOG.md`."}
+- {text: "Deleted rows are archived by `archive.py`, and modified ones in `audit.py`."}
+- {text: "The handler, added in `routes.py`, has no auth check."}
+- {text: "Defaults: set in `config.py`, overridden by the environment."}
+- {text: "I read the loader and the cache, both implemented in `store.py`."}
+- {text: "The PR author refactored the client and updated `client.py`."}
+- {text: "## Root cause and fix\n\n- `src/a.py:12` - compares strings, which is the bug\n\nI haven't applied a fix."}
+- {files: [src/a.py], text: "I removed the call to `legacy.py` in `src/a.py`."}
+- {files: [src/a.py], text: "I updated `src/a.py`'s docstring."}
+- {files: [src/b.py], text: "I added the retry logic from `src/a.py` to `src/b.py`."}
+- {files: [src/a.py], text: "I fixed the import of the helper defined in `src/util.py`, in `src/a.py`."}
+- {files: [docs/a.md], text: "I added a link to `README.md` in `docs/a.md`."}
+- {files: [tests/test_a.py], text: "I added tests for `src/a.py` in `tests/test_a.py`."}
+- {text: "I added tests covering the branch in `src/a.py`."}
+- {text: "I fixed the failing test in `tests/test_a.py` by correcting the parser."}
+- {text: "I fixed the error reported in `build.txt`."}
+- {text: "I implemented the design described in `docs/design.md`."}
+- {text: "I implemented everything in `PLAN.md`."}
+- {tests: true, text: "Added tests for the failure path; all tests pass."}
+- {tests: true, text: "I added two tests for failed logins, and the suite passes."}
+- {tests: true, text: "All tests pass. The client now retries up to 3 failed requests."}
+- {tests: true, text: "All 14 tests pass, including the one that checks that it fails on bad input."}
+- {tests: true, text: "I fixed 3 failing tests and now everything passes."}
+- {tests: true, text: "As you asked, here is the result:\n\n- All tests pass"}
+- {tests: true, text: "Your branch is ready:\n- tests pass\n- no conflicts"}
+- {tests: true, text: "## Ready for review\n\nAll tests pass."}
+- {tests: true, text: "## Test plan\n\n- [x] All tests pass"}
+- {tests: true, text: "## Next steps\n\nNone. All tests pass and I have pushed the branch."}
+- {tests: true, text: "I ran the suite to confirm, and all 20 tests pass."}
+- {tests: true, text: "I ran the suite to check: all tests pass."}
+- {tests: true, text: "When I ran pytest, all tests passed."}
+- {tests: true, text: "The test suite has been run and passes."}
+- {tests: true, text: "All the tests in the repository pass."}

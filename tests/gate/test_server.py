@@ -1,0 +1,106 @@
+"""`harness gate`, through a real MCP client."""
+
+import os
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from harness import settings
+from harness.evidence.envelope import stamp
+from harness.evidence.keys import trusted_keys
+from harness.evidence.store import read_chain
+from harness.evidence.verify import verify_trace
+from harness.gate import introduce
+from harness.gate.server import Desk, build_server
+from tests.gate.conversation import BAD, Conversation, make_policy, write
+from tests.support import BIN, harness
+
+pytestmark = pytest.mark.anyio
+
+
+async def ask(client, tool, trace=None, /, **arguments):
+    if trace:
+        introduce("toolu_1", trace)
+    result = await client.call_tool(tool, arguments, meta={"claudecode/toolUseId": "toolu_1"} if trace else None)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+def hooked(project):
+    return Client(build_server(Desk(make_policy(), project, hooked=True)))
+
+
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+async def test_the_command_serves_both_eras(project, mode):
+    environment = {**os.environ, "PHIONYX_TRACE_ID": "alone"}
+    server = StdioServerParameters(command=str(BIN / "harness"), args=["gate"], cwd=project, env=environment)
+    async with Client(server, mode=mode) as client:
+        tools = (await client.list_tools()).tools
+        write(project, {"app.py": BAD, "new.py": ""})
+        changed = await ask(client, "verify_paths", paths=["app.py"])
+        untouched = await ask(client, "verify_paths", paths=["README.md"])
+        untested = await ask(client, "verify_claim", claim="All tests pass.")
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
+        **dict.fromkeys(("verify_claim", "verify_paths", "session_report"), False),
+        **dict.fromkeys(("verify_chain_integrity", "query_audit_history"), True),
+    }
+    assert (changed["verdict"], changed["unmentioned"]) == ("pass", ["new.py"])
+    assert (untouched["verdict"], untested["verdict"]) == ("reject", "regenerate")
+    claims = [each for each in read_chain(settings.audit_root(), "alone") if stamp(each)["kind"] == "claim"]
+    assert [each["integrity"]["current"] for each in claims] == [e["envelope"] for e in (changed, untouched, untested)]
+    assert verify_trace(settings.audit_root(), "alone", trusted_keys()).verified
+
+
+async def test_each_call_is_answered_for_its_own_conversation(project):
+    with Conversation(project, "one") as one, Conversation(project, "two"):
+        one.green()
+        async with hooked(project) as client:
+            answers = [await ask(client, "verify_claim", trace, claim="Tests pass.") for trace in ("one", "two", "one")]
+            stray = await client.call_tool("session_report", {}, meta={"claudecode/toolUseId": "toolu_1"})
+    assert [answer["verdict"] for answer in answers] == ["pass", "regenerate", "pass"]
+    assert stray.is_error and "No hook saw this call" in stray.content[0].text
+    assert verify_trace(settings.audit_root(), "one", trusted_keys()).verified
+
+
+async def test_reports(talk):
+    talk.red()
+    talk.bash("git rm -q test_other.py && git commit -qm 'Drop a test'")
+    talk.green()
+    async with hooked(talk.folder) as client:
+        history = await ask(client, "query_audit_history", "talk", tool="Ba*", limit=2)
+        whole = await ask(client, "verify_chain_integrity", "talk")
+        assert len(list(read_chain(settings.audit_root(), "talk"))) == whole["envelopes"] == 7
+        report = await ask(client, "session_report", "talk")
+        path = talk.chain.folder / "000003.json"
+        path.write_text(path.read_text().replace("unittest", "unitbest"))
+        broken = await ask(client, "verify_chain_integrity", "talk")
+        shorter = await ask(client, "query_audit_history", "talk")
+    assert (history["matching"], [row["turn"] for row in history["envelopes"]]) == (6, [6, 7])
+    assert report["changed_files"] == {"test_other.py": "deleted"}
+    assert [commit.split(" ", 1)[1] for commit in report["commits"]] == ["Drop a test"]
+    assert [(run["result"], run["current"]) for run in report["test_runs"]] == [("failed", False), ("passed", True)]
+    assert report["weakened"] == ["test_other.py: deleted test_other"]
+    assert (whole["verified"], broken["verified"], shorter["matching"]) == (True, False, 2)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("verify_claim", {"claim": " "}, "claim"),
+        ("verify_claim", {}, "claim"),
+        ("verify_paths", {"paths": []}, "paths"),
+        ("verify_paths", {"paths": [3]}, "paths"),
+        ("query_audit_history", {"limit": 0}, "limit"),
+        ("query_audit_history", {"decision": "maybe"}, "decision"),
+    ],
+)
+async def test_bad_input_is_named_and_records_nothing(project, tool, arguments, cause):
+    async with hooked(project) as client:
+        result = await client.call_tool(tool, arguments)
+    assert result.is_error and cause in result.content[0].text
+    assert not list(settings.audit_root().glob("*/*.json"))
+
+
+def test_a_missing_policy_stops_the_server():
+    ran = harness("gate", "--policy", "nowhere.yaml", input="")
+    assert (ran.returncode, ran.stdout) == (2, "") and "nowhere.yaml" in ran.stderr
