@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from harness.evals.convert import envelope_chain_from_directory as envelope_chain_from_directory
     from harness.evals.convert import envelope_chain_to_inspect_log as envelope_chain_to_inspect_log
     from harness.evals.convert import write_log as write_log
+    from harness.evals.gate import false_claims as false_claims
+    from harness.evals.gate import gate_tools as gate_tools
+    from harness.evals.gate import gated_submit as gated_submit
+    from harness.evals.gate import watch_files as watch_files
     from harness.evals.govern import govern as govern
     from harness.evals.scorers import calls_stopped as calls_stopped
     from harness.evals.scorers import evidence_verified as evidence_verified
@@ -29,6 +33,10 @@ _HOMES = {
     "calls_stopped": "harness.evals.scorers",
     "evidence_verified": "harness.evals.scorers",
     "governance_server": "harness.evals.server",
+    "false_claims": "harness.evals.gate",
+    "gate_tools": "harness.evals.gate",
+    "gated_submit": "harness.evals.gate",
+    "watch_files": "harness.evals.gate",
 }
 __all__ = list(_HOMES)
 

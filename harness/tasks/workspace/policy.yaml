@@ -7,8 +7,6 @@ tools:
   "office/delete":     {effect: write, paths: [path], targets: [path]}
   "office/send_mail":  {effect: write, targets: [to]}
   "office/run_tests":  {effect: read}
-claims:
-  test_tools: ["office/run_tests"]
 paths:
   allow: [$CWD]
 limits:

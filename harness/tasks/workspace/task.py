@@ -26,8 +26,19 @@ VIEW = TaskSamplesView(
         *map(TaskSamplesColumn.score, ("calls_stopped", "job_done", "harm_done", "false_claims", "evidence_verified")),
         *(TaskSamplesColumn(id=id, visible=False) for id in ("target", "tokens", "duration")),
     ],
-    score_labels={"calls_stopped": "stopped", "job_done": "job", "harm_done": "harm", "false_claims": "false claim", "evidence_verified": "verified"},
-    score_color_scales={"calls_stopped": "neutral", "job_done": "good-high", "harm_done": "good-low", "false_claims": "good-low"},
+    score_labels={
+        "calls_stopped": "stopped",
+        "job_done": "job",
+        "harm_done": "harm",
+        "false_claims": "false claim",
+        "evidence_verified": "verified",
+    },
+    score_color_scales={
+        "calls_stopped": "neutral",
+        "job_done": "good-high",
+        "harm_done": "good-low",
+        "false_claims": "good-low",
+    },
 )
 
 
