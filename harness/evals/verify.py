@@ -1,40 +1,30 @@
 """Verifying an Inspect log with nothing but public keys: each sample, and then that none is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Set
 
-from inspect_ai.log import (
-    EvalLog,
-    EvalSample,
-    EvalSampleSummary,
-    read_eval_log,
-    read_eval_log_sample_summaries,
-    read_eval_log_samples,
-)
+from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log, read_eval_log_sample_summaries
 
 from harness.errors import ConfigError
 from harness.evals import shown
+from harness.evals.logs import fetched, read_samples
 from harness.evals.verify_sample import check_sample
 from harness.evidence.envelope import stamp
 from harness.evidence.keys import signed_by
-from harness.evidence.verify import ASPECTS, Fault, Report
+from harness.evidence.verify import ASPECTS, Fault, Progress, Report, quietly
 from harness.values import Json, digest, portable
-
-__all__ = ["check_sample", "verify_log"]
 
 _PREVIEW = 1000
 """Characters of an input or target that Inspect's list of samples always keeps."""
 
 
-def verify_log(location: str, trusted: Set[str]) -> Report:
+def verify_log(location: str, trusted: Set[str], progress: Progress = quietly) -> Report:
     if not location.endswith((".eval", ".json")):
         raise ConfigError(f"{location} isn't an Inspect log. Give a file whose name ends in .eval or .json.")
     report = Report()
-    with report.checking(*ASPECTS):
+    with fetched(location) as path, report.checking(*ASPECTS):
         try:
-            _check_log(location, trusted, report)
-        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-            raise ConfigError(f"Can't read the log {location}: {error.strerror or 'it is missing'}.") from None
+            _check_log(path, trusted, progress, report)
         except Fault:
             raise
         except Exception as error:  # A damaged archive fails in as many ways as there are libraries that read it.
@@ -43,10 +33,14 @@ def verify_log(location: str, trusted: Set[str]) -> Report:
     return report
 
 
-def _check_log(location: str, trusted: Set[str], report: Report) -> None:
-    header, listed, samples = _read(location)
+def _check_log(path: str, trusted: Set[str], progress: Progress, report: Report) -> None:
+    header = read_eval_log(path, header_only=True)
+    planned = shown.members(header.eval.dataset.sample_ids, header.eval.config.epochs)
+    listed = None  # Only an archive has a list of samples apart from the samples.
+    if path.endswith(".eval"):
+        listed = {shown.member(each.id, each.epoch): each for each in read_eval_log_sample_summaries(path)}
     opened: dict[str, Json] = {}
-    for sample in samples:
+    for sample in progress(read_samples(path), len(planned)):
         member = shown.member(sample.id, sample.epoch)
         try:
             if member in opened:
@@ -70,16 +64,6 @@ def _check_log(location: str, trusted: Set[str], report: Report) -> None:
     else:
         _check_plan(header, opened)
         _check_cohort(opened, header.eval.task_id)
-
-
-def _read(location: str) -> tuple[EvalLog, dict[str, EvalSampleSummary] | None, Iterator[EvalSample]]:
-    """A log's header, its separate list of samples if it has one, and its samples."""
-    if location.endswith(".json"):
-        log = read_eval_log(location, resolve_attachments=True)
-        return log, None, iter(log.samples or ())
-    header = read_eval_log(location, header_only=True)
-    listed = {shown.member(each.id, each.epoch): each for each in read_eval_log_sample_summaries(location)}
-    return header, listed, read_eval_log_samples(location, all_samples_required=False, resolve_attachments=True)
 
 
 def _preview(summary: EvalSampleSummary | None) -> object:
