@@ -37,6 +37,7 @@ paths: # Relative to this file.
   write:
     allow: [., $TMP, /tmp, ~/.claude/plans, ~/.claude/projects/*/memory]
     otherwise: deny
+    unknown: ask # As in `xargs rm`.
     reason: Only the project and the temporary folder may be changed.
 
 commands:
