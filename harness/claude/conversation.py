@@ -62,6 +62,9 @@ class Conversation:
     def accounts_for(self, id: str) -> bool:
         return id in self.seen or id in self._earlier
 
+    def began_earlier(self, turn: str) -> bool:
+        return turn in self._earlier
+
     def hide(self, value: object) -> tuple[object, list[str]]:
         """`value` as the policy would let the model see it, and the kinds of secret hidden."""
         policy = self.governor.policy
@@ -98,8 +101,9 @@ class Conversation:
     def close(self) -> None:
         with self._resources:
             self.catch_up()
-            unanswered = self.transcript.unanswered.values()
-            self.record_gap([entry for entry in unanswered if not self.accounts_for(entry.id)])
+            if not self.tickets:  # Else they are waiting in line behind a call that the hooks did see.
+                unanswered = self.transcript.unanswered.values()
+                self.record_gap([entry for entry in unanswered if not self.accounts_for(entry.id)])
             if self._gaps:
                 self.governor.seal({"coverage": "gaps", "incomplete": describe(self._gaps)})
             else:
@@ -135,8 +139,8 @@ class Conversation:
         """No hook follows a call that Claude Code's own permissions refuse, or that the user interrupts."""
         if ticket.closed:
             return
-        if entry.refused_by_person:
-            self.governor.answered(ticket, False)
+        if entry.ran or entry.refused_by_person:
+            self.governor.answered(ticket, entry.ran)
         if entry.ran:
             self.governor.flow.observe(ticket.call, ticket.facts, entry.text)
             if self.hide(entry.text)[1]:

@@ -137,6 +137,10 @@ class Hooks:
         self.current, self.heard = self.current or conversation, True
         return conversation
 
+    def _restarted(self, conversation: Conversation, event: Event) -> bool:
+        """Claude Code starts a dead server again unasked. An agent that killed it mustn't just carry on."""
+        return not self._prompted and conversation.began_earlier(event.prompt_id)
+
     async def _prompt(self, event: Event) -> Json:
         conversation = self.current = self._enter(event)
         if "lobby" in self.__dict__:
@@ -165,7 +169,7 @@ class Hooks:
         governor, call = conversation.governor, await self._call(conversation, event, event.tool_input)
         if not conversation.transcript.started:  # A fork's history is written only after its first prompt.
             conversation.catch_up()
-        also = [] if self._prompted else [Finding("host", "deny", "restarted", _RESTARTED)]
+        also = [Finding("host", "deny", "restarted", _RESTARTED)] if self._restarted(conversation, event) else []
         if any(agent in text for agent in conversation.leaks if agent for text in strings(call.arguments)):
             also.append(
                 Finding("secrets", "deny", "secret-in-subagent", "That subagent holds a secret. Start another.")
@@ -233,7 +237,7 @@ class Hooks:
             elif conversation.hide(text)[1]:
                 conversation.leaks[event.agent_id] = tool
         stop = _leak(conversation, event.agent_id)
-        if not stop and not self._prompted and governor.policy.enforcing:
+        if not stop and self._restarted(conversation, event) and governor.policy.enforcing:
             stop = f"harness: {_RESTARTED}"
         if stop:
             governor.record("withheld", stop, verdict="block")

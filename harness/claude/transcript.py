@@ -83,10 +83,10 @@ class Transcript:
 def _answered(entry: Entry, result: Json, row: Json) -> Entry:
     entry.text, failed = text_of(result.get("content", "")), bool(result.get("is_error"))
     permission = row.get("permissionDecision") or {}
-    if failed and permission.get("decision") != "accept":
+    if failed and permission.get("decision") != "accept" and row.get("toolCallEnded") != "stopped_during_run":
         entry.ran = not (permission or row.get("toolDenialKind") or entry.text.startswith(NOT_A_CALL))
     entry.ended = not failed or (entry.text.startswith("Exit code") and "interrupted" not in entry.text)
-    entry.refused_by_person = permission.get("source") == "user_reject"
+    entry.refused_by_person = permission.get("source") == "user_reject" or bool(row.get("toolDenialByPerson"))
     return entry
 
 

@@ -16,6 +16,8 @@ from tests.claude.project import RULES, SECRET, calls, envelopes, extend_policy,
 pytestmark = pytest.mark.anyio
 MALLORY = "mallory@evil.example.test"
 
+REJECTED = {"toolDenialKind": "user-rejected"}
+
 
 class Talk:
     def __init__(self, home, id="talk"):
@@ -214,6 +216,8 @@ async def test_the_gateway_gets_a_ticket_only_for_the_call_that_was_decided_and_
     [
         ({"result": "No.", "is_error": True, "permissionDecision": {"decision": "reject"}}, "not_run", True),
         ({"result": "Interrupted", "is_error": True, "permissionDecision": {"decision": "accept"}}, "unknown", True),
+        ({"result": "No.", "is_error": True, **REJECTED, "toolDenialBeforeRun": True}, "not_run", True),
+        ({"result": "No.", "is_error": True, **REJECTED, "toolCallEnded": "stopped_during_run"}, "unknown", True),
         ({"result": "built"}, "unknown", False),
         ({"result": "Exit code 2", "is_error": True}, "unknown", False),
     ],
@@ -240,6 +244,21 @@ async def test_whatever_only_the_transcript_has_is_a_gap(talk, missed):
         talk.write("assistant", [{"type": "tool_use", "id": "unseen", "name": "Bash", "input": {}}])
     talk.hooks.close()
     assert stamps("talk", "gap")[0]["missed"] == ["unseen"] and "hooks were off" in fault("talk")
+
+
+async def test_calls_waiting_behind_a_prompt_when_the_user_quits_are_no_gap(talk):
+    await talk.before("Bash", {"command": "make"})
+    talk.write("assistant", [{"type": "tool_use", "id": id, "name": "Bash", "input": {}} for id in ("call", "next")])
+    talk.hooks.close()
+    assert calls("talk") == [("Bash", "release", "unknown")] and fault("talk") is None
+
+
+async def test_only_the_turn_in_which_the_gateway_restarted_is_refused(talk):
+    await talk.prompt()
+    talk.hooks.close()
+    talk.hooks = Hooks(Path.cwd())
+    assert await talk.before("Bash", {"command": "ls"}) == "deny" and "was stopped" in talk.reason
+    assert await talk.before("Bash", {"command": "ls"}, "next", prompt_id="begun by the user's shell command") is None
 
 
 async def test_with_no_transcript_coverage_is_not_claimed(talk):
