@@ -15,9 +15,10 @@ from harness.evals import shown
 from harness.evidence.envelope import stamp
 from harness.governor.history import History
 from harness.policy import Call, Descriptor
-from harness.policy.authoring.rehearsal import Past, Recording
+from harness.policy.authoring.rehearsal import UNKNOWN_FOLDER, Past, Recording
 from harness.values import Json, digest
 
+_SANDBOX_TOOLS = ("bash", "bash_session", "python", "text_editor")
 _EVALUATORS = ("scorers", "scorer", "approval", "review", "sentinel")
 
 
@@ -61,12 +62,13 @@ def _ungoverned(sample: EvalSample, plan: str) -> list[Past]:
     if any(shown.envelopes_in(sample.events)):
         return []
     tools = _descriptors(sample.events)
-    sandboxed = sample.sandbox is not None and sample.sandbox.type != "local"
 
     def past(id: str, tool: str, arguments: Json, output: str, at: float) -> Past:
         # A tool of the task's own is named in the plan. Any other may be an MCP server's.
         native = f'"{tool}"' in plan or f'/{tool}"' in plan
-        call = Call(tool, arguments, id, tools.get(tool), sandboxed=sandboxed)
+        call = Call(tool, arguments, id, tools.get(tool))
+        if sample.sandbox and (tool in _SANDBOX_TOOLS or sample.sandbox.type != "local"):
+            call = replace(call, cwd=UNKNOWN_FOLDER, sandboxed=True)
         return Past(call, output=output, at=at, unqualified=not native)
 
     events = list(_agents_tool_events(sample.events))

@@ -8,7 +8,7 @@ from inspect_ai import Task
 from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 from inspect_ai.log import write_eval_log
-from inspect_ai.tool import tool
+from inspect_ai.tool import bash, tool
 
 from harness import HarnessError, govern
 from harness.governor import approvals
@@ -108,6 +108,24 @@ def test_replay_and_learn_read_a_log_made_without_governance():
     log.samples[0].events = []  # As for an agent that runs its own tools.
     write_eval_log(log, "messages.json")
     assert replayed("messages.json") == expected
+
+
+def test_a_policy_learned_from_shell_calls_in_a_sandbox_admits_them_live():
+    shell = Task(dataset=[Sample("Work.")], solver=react(tools=[bash()]), sandbox="local")
+    lines = ["mkdir -p out && echo hi > out/a.txt", "cat out/a.txt | wc -c", "rm -r ./*"]
+    moves = [("bash", {"command": line}) for line in lines]
+    assert cli("policy", "learn", run(shell, playing(*moves)).location, "-o", "learned.yaml").exit_code == 0
+    assert "disable" not in Path("learned.yaml").read_text()
+    assert replayed("logs", "-p", "learned.yaml") == []
+    log = run(govern(shell, "learned.yaml"), playing(("bash", {"command": "touch x"}), *moves), log_dir="live")
+    assert [bool(each.error) for each in log.samples[0].messages if each.role == "tool"][:4] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    rules = policy_file(paths={"deny": ["/app/out"]})
+    assert len(replayed("logs", "-p", rules, "--cwd", "/app")) > len(replayed("logs", "-p", rules))
 
 
 def test_replay_compares_with_what_was_decided_in_a_log_and_in_its_trace():

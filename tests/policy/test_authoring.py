@@ -9,12 +9,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness.governor import Pins
-from harness.policy import Call, Descriptor, load_policy
+from harness.policy import Call, Descriptor, Policy, load_policy
 from harness.policy.authoring.learn import learn
 from harness.policy.authoring.rehearsal import Past, Recording, Rehearsal
 from harness.policy.authoring.replay import replay
 from harness.policy.authoring.schema import PUBLISHED
 from harness.policy.load import BUILTIN
+from harness.policy.reader import Reader
 from tests.governor.steps import cli
 from tests.support import ROOT, policy_file
 
@@ -144,7 +145,7 @@ def recording(*calls):
 def learned(*calls):
     """The text of the policy learned from one run, which it must admit, and a judge of other calls."""
     text = learn([recording(*calls)])
-    policy = load_policy(saved(text))
+    policy = Policy(Reader("learned").read(text.encode()))
     assert replay(policy, [recording(*calls)]).changes == []
     return text, lambda tool, **arguments: Rehearsal(policy).decide(Call(tool, arguments)).action
 
@@ -178,6 +179,11 @@ def test_a_line_that_can_not_be_analysed_is_admitted_by_itself():
     text, decide = learned(("sh", {"command": 'eval "$(cat plan)"'}))
     assert "no list of commands" in text
     assert decide("sh", command="rm -r src") == "deny"
+
+
+def test_a_learned_policy_saved_in_the_tools_folder_lets_it_be_listed():
+    run = recording(("list_dir", {"path": "."}))
+    assert replay(load_policy(saved(learn([run]))), [run]).changes == []
 
 
 def test_no_secret_is_learned():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _USUAL_FILES = ("harness.yaml", "policy.yaml")
 _POLICY = click.option("--policy", "-p", "source", help="A file or a built-in name. [default: ./harness.yaml]")
 _SOURCES = click.argument("sources", metavar="LOG|TRACE...", nargs=-1)
+_CWD = click.option("--cwd", type=click.Path(resolve_path=True), help="The tools' folder, where it isn't on record.")
 _TRACES = click.option("--trace", "traces", multiple=True, help=shared.TRACE_HELP)
 
 
@@ -86,6 +87,7 @@ def explain(
 @_SOURCES
 @_POLICY
 @_TRACES
+@_CWD
 @click.option("--all", "everything", is_flag=True, help="Show every change, not the first few of each rule.")
 @click.option("--check", "strict", is_flag=True, help="Exit with 1 if a call that ran would be denied or newly held.")
 @shared.audit_root
@@ -94,6 +96,7 @@ def replay(
     sources: tuple[str, ...],
     source: str | None,
     traces: tuple[str, ...],
+    cwd: str | None,
     everything: bool,
     strict: bool,
     audit_root: str | None,
@@ -103,7 +106,7 @@ def replay(
     from harness.policy import load_policy
     from harness.policy.authoring.replay import replay
 
-    result = replay(load_policy(source or _usual()), _recordings(sources, traces, audit_root))
+    result = replay(load_policy(source or _usual()), _recordings(sources, traces, audit_root, cwd))
     if as_json:
         click.echo(json.dumps(asdict(result)))
     else:
@@ -114,15 +117,18 @@ def replay(
 @command.command()
 @_SOURCES
 @_TRACES
+@_CWD
 @click.option("--output", "-o", type=click.Path(dir_okay=False), help="Write to this new file.")
 @shared.audit_root
-def learn(sources: tuple[str, ...], traces: tuple[str, ...], output: str | None, audit_root: str | None) -> None:
+def learn(
+    sources: tuple[str, ...], traces: tuple[str, ...], cwd: str | None, output: str | None, audit_root: str | None
+) -> None:
     """Write the least policy that admits the calls that ran in these logs or traces."""
     from harness.policy.authoring.learn import learn
 
     if output and Path(output).exists():
         raise click.UsageError(f"{output} exists. Name a new file.")
-    text = learn(list(_recordings(sources, traces, audit_root)))
+    text = learn(list(_recordings(sources, traces, audit_root, cwd)))
     with click.open_file(output or "-", "w", encoding="utf-8", lazy=True) as file:
         file.write(text)
 
@@ -148,7 +154,9 @@ def _say(lines: Iterable[str]) -> None:
         click.echo(visible(line))
 
 
-def _recordings(sources: Sequence[str], traces: Sequence[str], audit_root: str | None) -> Iterator["Recording"]:
+def _recordings(
+    sources: Sequence[str], traces: Sequence[str], audit_root: str | None, cwd: str | None
+) -> Iterator["Recording"]:
     """A source is a log or a folder of logs if it looks like a path, and otherwise a trace."""
     from harness import settings
     from harness.governor.history import trace_recordings
@@ -165,4 +173,6 @@ def _recordings(sources: Sequence[str], traces: Sequence[str], audit_root: str |
     for name, is_log in named:
         root = settings.audit_root(audit_root)
         for recording in log_recordings(name) if is_log else trace_recordings(root, name, pinned_tools()):
+            if cwd:
+                recording.assume_folder(cwd)
             yield replace(recording, name=f"{Path(name).name}, {recording.name}") if len(named) > 1 else recording

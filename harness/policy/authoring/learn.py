@@ -29,9 +29,9 @@ _CONCESSIONS = {
         name: f"There is no list of {name}: what some calls reach can't be analysed, or can't be written here."
         for name in ("commands", "paths", "hosts")
     },
-    **{name: f"The runs broke the protection `{name}`, so it is off. Find out why." for name in get_args(Protection)},
     "conditions": "Some argument values can't be written here, so the rules have no conditions.",
     "labels": "Some arguments aren't what their names suggest, so none is labelled.",
+    **{name: f"The runs broke the protection `{name}`, so it is off. Find out why." for name in get_args(Protection)},
     "presets": "Some arguments aren't what the presets say, so those are off.",
 }
 _COMMENTS = {

@@ -27,6 +27,7 @@ _NAMES = {
     "paths": re.compile(r"(?i)(\w*_)?((file)?paths?|file(name)?s?|dir(ectory)?|folder)"),
     "shell": re.compile(r"(?i)cmd|command"),
 }
+_READER = re.compile(r"(?i:read|view|cat|get|list|ls|show|search|find|grep|glob|stat)(?![a-z])")
 _URL = re.compile(r"https?://\S+")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _FREE_TEXT = re.compile(
@@ -46,12 +47,13 @@ def guess_labels(policy: Policy, calls: Sequence[Call]) -> Json:
     if any(is_labelled(policy.facts(call)) for call in calls):
         return {}
     labels: Json = {}
+    only_reads = _READER.match(calls[0].tool.rpartition("/")[2])
     for name, given in _by_argument(calls).items():
         values = [value for _, value in leaves(given)]
         if name.isidentifier() and values and all(isinstance(value, str) for value in values):
             by_name = next((label for label, names in _NAMES.items() if names.fullmatch(name)), None)
             if label := "urls" if all(map(_URL.fullmatch, values)) and not _FREE_TEXT.search(name) else by_name:
-                labels.setdefault(label, []).append(name)
+                labels.setdefault("reads" if label == "paths" and only_reads else label, []).append(name)
     return labels
 
 
@@ -132,7 +134,8 @@ def _by_argument(calls: Sequence[Call]) -> dict[str, list[Any]]:
 
 
 def _literal(texts: Iterable[str]) -> str:
-    return json.dumps(sorted(texts), ensure_ascii=False)
+    written = json.dumps(sorted(texts), ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in written)
 
 
 def _is_fit(policy: Policy, text: str) -> bool:

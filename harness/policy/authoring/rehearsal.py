@@ -11,6 +11,8 @@ from harness.policy.call import Action, Call, Decision, Descriptor
 from harness.policy.engine import Policy
 from harness.policy.models import Example, PolicyFile
 
+UNKNOWN_FOLDER = "/sandbox/folder"
+"""Stands for the working folder of a sandbox that a log doesn't name."""
 Tools = Mapping[str, Descriptor]
 """Descriptors by policy name."""
 
@@ -43,6 +45,12 @@ class Recording:
     @property
     def calls(self) -> list[Past]:
         return [step for step in self.steps if isinstance(step, Past)]
+
+    def assume_folder(self, cwd: str) -> None:
+        """Give `cwd` to each call whose working folder wasn't recorded."""
+        for past in self.calls:
+            if past.call.cwd in (None, UNKNOWN_FOLDER):
+                past.call = replace(past.call, cwd=cwd)
 
 
 class Rehearsal:
