@@ -9,6 +9,7 @@ from inspect_ai.event import Event, ModelEvent, SpanBeginEvent, ToolEvent
 from inspect_ai.log import EvalSample, list_eval_logs, read_eval_log, read_eval_log_samples
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser
 from inspect_ai.tool import ToolCallError
+from inspect_ai.util import SandboxEnvironmentSpec
 
 from harness.errors import ConfigError
 from harness.evals import shown
@@ -37,7 +38,7 @@ def log_recordings(location: str) -> Iterator[Recording]:
         header = read_eval_log(location, header_only=True)
         plan = json.dumps([step.params for step in header.plan.steps], default=str)
         for sample in read_eval_log_samples(location, all_samples_required=False, resolve_attachments="core"):
-            calls = _governed(sample.events) or _ungoverned(sample, plan)
+            calls = _governed(sample.events) or _ungoverned(sample, plan, sample.sandbox or header.eval.sandbox)
             yield Recording(shown.member(sample.id, sample.epoch), list(_with_prompts(calls, sample.messages)))
     except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
         raise ConfigError(f"{location} can't be read as an Inspect log: {str(error).splitlines()[0]}") from error
@@ -58,7 +59,7 @@ def _governed(events: Sequence[Event]) -> list[Past]:
     return [past for run in history.runs.values() for past in run.calls]
 
 
-def _ungoverned(sample: EvalSample, plan: str) -> list[Past]:
+def _ungoverned(sample: EvalSample, plan: str, sandbox: SandboxEnvironmentSpec | None) -> list[Past]:
     if any(shown.envelopes_in(sample.events)):
         return []
     tools = _descriptors(sample.events)
@@ -67,7 +68,7 @@ def _ungoverned(sample: EvalSample, plan: str) -> list[Past]:
         # A tool of the task's own is named in the plan. Any other may be an MCP server's.
         native = f'"{tool}"' in plan or f'/{tool}"' in plan
         call = Call(tool, arguments, id, tools.get(tool))
-        if sample.sandbox and (tool in _SANDBOX_TOOLS or sample.sandbox.type != "local"):
+        if sandbox and (tool in _SANDBOX_TOOLS or sandbox.type != "local"):
             call = replace(call, cwd=UNKNOWN_FOLDER, sandboxed=True)
         return Past(call, output=output, at=at, unqualified=not native)
 
