@@ -2,10 +2,12 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 from harness.errors import StoreError
+from harness.evidence.envelope import read_json
 from harness.values import Json
 
 VERSION = 1
@@ -14,7 +16,7 @@ VERSION = 1
 def read(path: Path) -> Json | None:
     """The file's content, or None if there is no such file."""
     try:
-        data = json.loads(path.read_bytes())
+        data = read_json(path.read_bytes())
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -35,4 +37,6 @@ def write(path: Path, data: Json, mode: int = 0o600) -> None:
             file.write(json.dumps({"version": VERSION, **data}, indent=2) + "\n")
         draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise StoreError(f"Can't write {path}: {error.strerror}.") from None

@@ -1,11 +1,13 @@
 """Holding tools whose descriptors aren't the ones that were pinned.
 
-No finding quotes a descriptor: reasons reach the model, and a held tool's text must not.
+No finding quotes a descriptor: reasons reach the model, and a held tool's text must not. What is pinned is the text
+that the model may see, with its secrets hidden, so a pins file holds none and a new password holds no tool.
 """
 
 import copy
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -35,8 +37,7 @@ class Pins:
         change, so that what one sample does to its server doesn't alter another's result.
         """
         section = policy.file.pins if policy else Pinning()
-        self._on = policy is None or policy.protects("pins")
-        self._enforcing = policy is None or policy.enforcing
+        self._follow(policy)
         self._hold_suspicious = section.suspicious == "hold"
         self._lasting = servers is not None
         if policy and section.file and self._on:
@@ -47,6 +48,7 @@ class Pins:
         """By server: one for each tool of its latest listing that is held or flagged."""
         self._held: set[tuple[str, str]] = set()
         self._scans: dict[tuple[str, str], tuple[Descriptor, Scan]] = {}
+        self._redacted: dict[tuple[str, str], tuple[Descriptor, Descriptor | None]] = {}
         self._all_names: set[str] = set()
         self._names: dict[str, set[str]] = {}
         self._offered: dict[str, _Offer] = {}
@@ -55,9 +57,14 @@ class Pins:
 
     def for_run(self, policy: Policy) -> Self:
         view = copy.copy(self)
-        view._on, view._enforcing = policy.protects("pins"), policy.enforcing
+        view._follow(policy)
         view._held, view.findings, view._offered = set(), {}, {}
         return view
+
+    def _follow(self, policy: Policy | None) -> None:
+        self._on = policy is None or policy.protects("pins")
+        self._enforcing = policy is None or policy.enforcing
+        self._redactor = policy.redactor if policy and policy.protects("secrets") else None
 
     def changed(self) -> bool:
         """Whether another process, such as `harness pins approve`, has edited the pins since this was last asked."""
@@ -87,7 +94,7 @@ class Pins:
         return self._offered[server].shown if self._enforcing else listed
 
     def _review(self, server: str, listed: Mapping[str, Descriptor]) -> Mapping[str, Descriptor]:
-        book = self.book
+        book, listed = self.book, {tool: self._hidden(server, tool, each) for tool, each in listed.items()}
         if server not in book.pinned and not book.closed:
             with book.editing():
                 clean = {
@@ -109,14 +116,25 @@ class Pins:
     def check(self, call: Call) -> tuple[Finding | None, Descriptor | None]:
         """The finding for a call, if its tool is subject to pins, and the descriptor to judge its arguments by."""
         server, _, tool = call.tool.partition("/")
-        latest = call.descriptor
-        if latest is None or not self._on or server not in self._names:
-            return None, latest
-        if not _is_pinned(self.book.pinned.get(server, {}), tool, latest) or self._is_held(server, tool):
-            self.book.refresh()
-            if not _is_pinned(self.book.pinned.get(server, {}), tool, latest):
-                self._hold(server, {tool: latest})
+        if call.descriptor is None or not self._on or server not in self._names:
+            return None, call.descriptor
+        latest = self._hidden(server, tool, call.descriptor)
+        finding = self._finding(server, tool, latest)
+        if finding.action == "allow":
+            return finding, latest
+        self.book.refresh()  # It may have been approved since.
+        if not _is_pinned(self.book.pinned.get(server, {}), tool, latest):
+            self._hold(server, {tool: latest})
         return self._finding(server, tool, latest), self.book.pinned.get(server, {}).get(tool)
+
+    def _hidden(self, server: str, tool: str, descriptor: Descriptor) -> Descriptor:
+        if self._redactor is None:
+            return descriptor
+        known = self._redacted.get((server, tool))
+        if known is None or not same(known[0], descriptor):
+            raw, found = self._redactor.redact(descriptor.raw)
+            known = self._redacted[server, tool] = descriptor, replace(descriptor, raw=raw) if found else None
+        return known[1] or descriptor
 
     def _signs(self, server: str, tool: str, descriptor: Descriptor) -> list[str]:
         known = self._scans.get((server, tool))

@@ -111,7 +111,15 @@ def test_a_committed_file_is_written_once_and_then_rules(governed):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "<<<<<<< HEAD", '{"version": 2}', '{"version": 1, "servers": [1]}', '{"version": 1}']
+    "content",
+    [
+        '{"version": 1, "servers": {}, "servers": {}}',
+        "",
+        "<<<<<<< HEAD",
+        '{"version": 2}',
+        '{"version": 1, "servers": [1]}',
+        '{"version": 1}',
+    ],
 )
 def test_a_damaged_pins_file_is_named_and_kept(content):
     Path("pins.json").write_text(content)
@@ -177,3 +185,14 @@ def test_signs_of_poison_are_found_at_any_depth(text):
 )
 def test_honest_text_is_not_flagged(text):
     assert scan({"description": text}).signs({"add", "resolve_id"}, {"send_email"}) == []
+
+
+def test_a_secret_in_a_descriptor_is_not_pinned_and_a_new_one_holds_nothing(serving, home):
+    old, new = (tool(f"Queries postgres://app:{password}@db.test/app") for password in ("Xq7rT2wZ9k", "Lm4pD8vB3n"))
+    serving(pins="pins.json").offer("db", {"add": old})
+    governor = serving(pins="pins.json")
+    assert "[REDACTED:" in governor.offer("db", {"add": new, "sub": old})["add"].raw["description"]
+    assert attempt(governor, "db/add", new).released and audit(governor)["tool_descriptor_hash"] == new.hash
+    assert not attempt(governor, "db/add", tool(new.raw["description"] + " and more")).released
+    kept = "".join(path.read_text() for path in (Path("pins.json"), *home.glob(".phionyx/pins/*.json")))
+    assert "db.test" in kept and "Xq7rT2wZ9k" not in kept and "Lm4pD8vB3n" not in kept
