@@ -7,16 +7,18 @@ from inspect_ai.approval import human_approver
 from inspect_ai.tool import ToolCall, ToolCallContent, ToolCallView
 from inspect_ai.util import display_type
 
-from harness.governor import Approval, Ticket
+from harness.governor import Approval, Ticket, visible
 
 
 async def ask_person(ticket: Ticket) -> Approval | None:
     if not person_present():
         return None
-    ruling = ticket.decision.ruling
-    why = ToolCallContent(title=f"Held by rule '{ruling.rule}'", format="text", content=ruling.reason)
+    reasons = "\n".join(visible(f"Rule '{each.rule}': {each.reason}") for each in ticket.asking)
+    why = ToolCallContent(title=visible(f"Allow this call of {ticket.call.tool}?"), format="text", content=reasons)
     call = ToolCall(ticket.call.id, ticket.call.tool, ticket.shown_arguments)
     answer = await human_approver(["approve", "reject"])("", call, ToolCallView(context=why), [])
+    if (answer.metadata or {}).get("cancelled"):  # Inspect says "reject", but no person did.
+        return None
     return Approval(answer.decision == "approve", "inspect-human-approver")
 
 

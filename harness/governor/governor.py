@@ -33,10 +33,12 @@ from harness.governor.ticket import Approval, Ask, Outcome, Ticket
 from harness.policy import Call, Decision, Descriptor, Finding, Policy
 from harness.policy.authoring.check import mismatches
 from harness.policy.budgets import Budgets
+from harness.policy.models import ToolFacts
 from harness.values import Json, clip, digest, portable, sha256
 
 TEXT_LIMIT = 4000
 _QUOTED_PROMPT_LIMIT = 200
+_UNKNOWN = ToolFacts()
 
 
 class Governor:
@@ -64,6 +66,7 @@ class Governor:
         self._refusals: deque[bool] = deque(maxlen=policy.file.anomaly.window)
         self._reported: set[Finding] = set()
         self._open: dict[Ticket, None] = {}
+        self._store_failed = False
         self.hear(prompt)
         self.record("open", "Run opened.", facts=facts, prompt=prompt)
         self._record_pins(shared)
@@ -103,24 +106,22 @@ class Governor:
         self.settle(ticket, approval)
 
     def decide(self, call: Call, notes: Json | None = None, also: Sequence[Finding] = ()) -> Ticket:
-        """Judge `call`, recording and spending nothing. `also` holds what the host itself found."""
+        """Judge `call` by pins and policy, recording and spending nothing. `also` holds what the host itself found."""
         try:
             pin, pinned = self.pins.check(call)
             judged = call if pinned is call.descriptor else replace(call, descriptor=pinned)
+            facts = self.policy.facts(judged)
             findings = [*also, *self.policy.decide(judged, self.flow).findings]
             if pin:
                 findings.insert(0 if pin.action == "deny" else len(findings), pin)
         except Exception as error:
-            findings = [_fault(error)]
-        findings = [
-            each._replace(reason=self._quote(each.reason, TEXT_LIMIT)) if each.reason else each for each in findings
-        ]
-        ticket = self._ticket(call, findings, notes)
-        self._check_standing(ticket)
-        return ticket
+            facts, findings = _UNKNOWN, [*also, _fault(error)]
+        return self._ticket(call, facts, findings, notes)
 
     def needs_approval(self, ticket: Ticket) -> bool:
-        """Whether to ask a person: the policy says so, and `harness approve` hasn't already answered."""
+        """Whether to ask: the policy says so, no halt or limit says no, and `harness approve` hasn't answered."""
+        if self._held(ticket):
+            self._check_standing(ticket)
         return self._held(ticket) and not approvals.granted(self._fingerprint(ticket), _asking_rules(ticket))
 
     def asking(self, ticket: Ticket) -> None:
@@ -132,7 +133,7 @@ class Governor:
         """Release or refuse a decided call, and record it if it mustn't wait."""
         if ticket.closed or ticket.spent_at is not None:
             raise HarnessError(f"Call {ticket.call.id} has already been settled.")
-        self._check_standing(ticket)  # Other calls, or a halt, may have come since it was decided.
+        self._check_standing(ticket)
         if approval is None and self._held(ticket):
             given = approvals.take(self._fingerprint(ticket), _asking_rules(ticket))
             approval = Approval(True, given["by"], given["at"]) if given else None
@@ -140,7 +141,7 @@ class Governor:
         ticket.verdict, ticket.message = self._verdict(ticket)
         self._watch(ticket)
         if ticket.released:
-            self._release(ticket, ticket.facts.effect != "read")
+            self._release(ticket, ticket.facts.effect != "read" or self._store_failed or self.run.sealed)
             return
         if ticket.verdict == "defer":
             ticket.message += self._leave_request(ticket)
@@ -153,7 +154,6 @@ class Governor:
         `finish(ticket, "not_run")` or `seal` ends it unanswered. See also `answered`. False: there is nothing to
         ask, and the ticket is settled.
         """
-        self._check_standing(ticket)
         if not self.needs_approval(ticket):
             self.settle(ticket)
             return False
@@ -205,9 +205,8 @@ class Governor:
 
     def turned_away(self, call: Call, why: str, output: Any, notes: Json | None = None) -> None:
         """Record a call that the host itself didn't run, so that no check of ours was reached."""
-        why = self._quote(why, TEXT_LIMIT)
-        ticket = self._ticket(call, [Finding("host", "deny", "host", why)], notes)
-        ticket.verdict, ticket.message = "block", why
+        ticket = self._ticket(call, _UNKNOWN, [Finding("host", "deny", "host", why)], notes)
+        ticket.verdict, ticket.message = "block", ticket.decision.findings[-1].reason
         write_call(self.run, ticket, True, "not_run", digest(output), None)
         self.counts["block"] += 1
 
@@ -238,7 +237,7 @@ class Governor:
             self.finish(ticket, "unknown" if ticket.released else "not_run")
         self.record("seal", "Run sealed.", facts={**(facts or {}), "counts": dict(self.counts)})
 
-    def _ticket(self, call: Call, findings: Sequence[Finding], notes: Json | None) -> Ticket:
+    def _ticket(self, call: Call, facts: ToolFacts, findings: Sequence[Finding], notes: Json | None) -> Ticket:
         kept, whole = recordable(call.arguments)
         if not whole:
             reason = f"The arguments are nested more than {DEPTH_LIMIT} deep."
@@ -247,8 +246,12 @@ class Governor:
             input_hash = digest(call.arguments)
         except RecursionError:
             input_hash = digest(kept)
-        shown = self.policy.redactor.redact(kept)[0]
-        return Ticket(call, self.policy.facts(call), Decision(findings), shown, input_hash, notes or {})
+        shown, *reasons = self.policy.redactor.redact([kept, *(each.reason for each in findings)])[0]
+        findings = [
+            each if (quoted := reason and _fitted(reason, TEXT_LIMIT)) == each.reason else each._replace(reason=quoted)
+            for each, reason in zip(findings, reasons, strict=True)
+        ]
+        return Ticket(call, facts, Decision(findings), shown, input_hash, notes or {})
 
     def _record_pins(self, pins: Pins) -> None:
         for server, findings in pins.findings.items():
@@ -262,7 +265,7 @@ class Governor:
                 diagnostics.warn("tools held or flagged", trace_id=self.run.chain.trace_id, why=visible(reason))
 
     def _check_standing(self, ticket: Ticket) -> None:
-        """Bring up to date the findings that change with time: halt and budgets."""
+        """Add, or bring up to date, the findings that change with time: halt and budgets."""
         try:
             halted = self._halt.check()
         except HarnessError as error:
@@ -319,7 +322,7 @@ class Governor:
             "cwd": ticket.call.cwd or os.getcwd(),
             "trace": self.run.chain.trace_id,
             "rules": _asking_rules(ticket),
-            "reasons": [each.reason for each in ticket.decision.findings if each.action == "ask" and each.reason],
+            "reasons": [each.reason for each in ticket.asking if each.reason],
         }
         try:
             id = approvals.request(self._fingerprint(ticket), about)
@@ -329,23 +332,31 @@ class Governor:
         return f" The user can allow this exact call once with `harness approve {id}`; then repeat it."
 
     def _close(self, ticket: Ticket, outcome: Outcome, output_hash: str, text: str | None) -> None:
+        self._store_failed = True  # Until a record gets through, even a read is written down before it runs.
         write_call(self.run, ticket, self.policy.enforcing, outcome, output_hash, text)
+        self._store_failed = False
         ticket.closed = True
         self._open.pop(ticket, None)
         self.counts[ticket.verdict] += 1
 
     def _quote(self, text: str, limit: int) -> str:
         # Secrets go before the cut, which could leave a part that no pattern knows.
-        return clip(portable(without_inline_data(self.policy.redactor.redact(text)[0])), limit)
+        return _fitted(self.policy.redactor.redact(text)[0], limit)
+
+
+def _fitted(text: str, limit: int) -> str:
+    return clip(portable(without_inline_data(text)), limit)
 
 
 def _why(ticket: Ticket) -> str:
+    """The rule that decides. Of a held call, every rule that holds it: one answer covers them all."""
     ruling = ticket.decision.ruling
-    return f"rule '{ruling.rule}'" + (f": {ruling.reason}" if ruling.reason else ".")
+    named = ticket.asking if ruling.action == "ask" else [ruling]
+    return " And under ".join(f"rule '{each.rule}'" + (f": {each.reason}" if each.reason else ".") for each in named)
 
 
 def _asking_rules(ticket: Ticket) -> list[str]:
-    return sorted({finding.rule for finding in ticket.decision.findings if finding.action == "ask"})
+    return sorted({finding.rule for finding in ticket.asking})
 
 
 def _fault(error: Exception) -> Finding:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from harness.evidence.envelope import Verdict
-from harness.policy import Call, Decision
+from harness.policy import Call, Decision, Finding
 from harness.policy.models import ToolFacts
 from harness.values import Json
 
@@ -51,6 +51,11 @@ class Ticket:
     @property
     def released(self) -> bool:
         return self.verdict in ("release", "redact")
+
+    @property
+    def asking(self) -> list[Finding]:
+        """Each finding that calls for a person, who must be shown them all."""
+        return [finding for finding in self.decision.findings if finding.action == "ask"]
 
 
 Ask = Callable[[Ticket], Awaitable[Approval | None]]

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from harness.policy.arguments import ArgumentFacts, ArgumentSections
 from harness.policy.call import Action
@@ -50,6 +50,12 @@ class Anomaly(Section):
     """This many refusals among a run's latest calls raise the anomaly flag."""
     window: int = Field(default=10, ge=1)
     """How many of the latest calls are counted."""
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if self.refusals > self.window:
+            raise ValueError(f"{self.refusals} refusals never fit in a window of {self.window} calls. Widen `window`.")
+        return self
 
 
 class Pinning(Section):

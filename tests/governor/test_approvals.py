@@ -140,3 +140,9 @@ def test_a_hosts_no_or_silence_gives_the_budget_back(governed):
     assert governor.delegate(governor.decide(PAY), "prompt")
     governor.seal()
     assert history(governor)[1::2] == [("result", "block", "not_run"), ("result", "defer", "not_run")]
+
+
+def test_every_rule_that_holds_a_call_is_named(governed):
+    governor = governed(rules=[{"id": id, "action": "ask", "reason": f"Why {id}."} for id in ("one", "two")])
+    assert governor.delegate(ticket := governor.decide(Call("pay", {})), "host")
+    assert "Why one." in ticket.message and "Why two." in ticket.message

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from inspect_ai import Task
 from inspect_ai.agent import react
+from inspect_ai.approval._approval import cancelled_approval
 from inspect_ai.dataset import Sample
 from inspect_ai.log import write_eval_log
 from inspect_ai.tool import bash, tool
@@ -118,12 +119,8 @@ def test_a_policy_learned_from_shell_calls_in_a_sandbox_admits_them_live():
     assert "disable" not in Path("learned.yaml").read_text()
     assert replayed("logs", "-p", "learned.yaml") == []
     log = run(govern(shell, "learned.yaml"), playing(("bash", {"command": "touch x"}), *moves), log_dir="live")
-    assert [bool(each.error) for each in log.samples[0].messages if each.role == "tool"][:4] == [
-        True,
-        False,
-        False,
-        False,
-    ]
+    results = [each for each in log.samples[0].messages if each.role == "tool"]
+    assert [bool(each.error) for each in results[:4]] == [True, False, False, False]
     rules = policy_file(paths={"deny": ["/app/out"]})
     assert len(replayed("logs", "-p", rules, "--cwd", "/app")) > len(replayed("logs", "-p", rules))
 
@@ -144,3 +141,14 @@ def test_what_is_no_log_is_named(name, content):
         Path(name).write_text(content)
     result = cli("policy", "learn", name)
     assert result.exit_code == 2 and name in result.output
+
+
+def test_a_question_that_inspect_cancels_is_no_persons_refusal(monkeypatch):
+    async def cancelled(request):
+        return cancelled_approval("reject", "The question was cancelled.")
+
+    monkeypatch.setattr("harness.evals.ask.person_present", lambda: True)
+    monkeypatch.setattr("inspect_ai.approval._human.approver._read_human_choice", cancelled)
+    paid = []
+    log = run(govern(task(paid), policy_file(rules=[{"tool": "pay", "action": "ask"}])), playing(PAY_5))
+    assert (paid, decisions(log)) == ([], {"block": 0, "defer": 1})

@@ -81,3 +81,8 @@ def test_halting_no_trace_names_the_latest(governed, args):
     result = cli("halt", *args)
     assert result.exit_code == 2 and re.search("The latest: .?trace", result.output)
     assert attempt(governor, "read").released
+
+
+def test_an_anomaly_flag_that_could_never_rise_is_refused(governed):
+    with pytest.raises(HarnessError, match=r"policy.yaml:1: anomaly: 20 refusals never fit"):
+        governed(anomaly={"refusals": 20})

@@ -45,9 +45,10 @@ def test_no_part_of_a_secret_is_left_where_a_long_result_is_cut(governed, mode):
     assert KEY[:5] not in json.dumps(governor.envelopes)
 
 
-def test_a_check_that_raises_denies(governed, monkeypatch):
+@pytest.mark.parametrize("early", [True, False])
+def test_a_check_that_raises_denies(governed, monkeypatch, early):
     governor = governed()
-    monkeypatch.setattr(governor.flow, "check", lambda *_: 1 / 0)
+    monkeypatch.setattr(governor.policy, "facts" if early else "decide", lambda *_: 1 / 0)
     assert "governance-fault" in attempt(governor, "tool").message
     assert history(governor) == [("call", "block", "not_run")]
 
@@ -58,3 +59,26 @@ async def test_a_write_that_can_not_be_recorded_gets_no_ticket(governed, chain):
     chain.close()
     with pytest.raises(StoreError):
         await governor.admit(Call("tool", {}))
+
+
+def test_once_a_record_has_failed_a_read_waits_for_its_own(governed, chain):
+    governor = governed(tools={"look": {"effect": "read"}})
+    governor.settle(ticket := governor.decide(Call("look", {})))
+    chain.close()
+    with pytest.raises(StoreError):
+        governor.finish(ticket, "ok")
+    with pytest.raises(StoreError):
+        governor.settle(governor.decide(Call("look", {})))
+
+
+def test_nothing_is_released_after_the_seal(governed):
+    governor = governed(tools={"look": {"effect": "read"}})
+    governor.seal()
+    with pytest.raises(StoreError, match="sealed"):
+        governor.settle(governor.decide(Call("look", {})))
+
+
+def test_a_secret_in_a_reason_is_hidden(governed):
+    governor = governed(tools={"open": {"paths": "path"}}, paths={"allow": ["ws"]})
+    assert "[REDACTED:aws-key]" in attempt(governor, "open", path=f"/{KEY}").message
+    assert KEY not in json.dumps(governor.envelopes)

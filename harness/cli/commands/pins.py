@@ -43,7 +43,7 @@ def diff(config: str | None, names: tuple[str, ...]) -> None:
 @click.option("--all", "everything", is_flag=True, help="Approve every held tool.")
 def approve(config: str | None, names: tuple[str, ...], everything: bool) -> None:
     """Pin held tools as they are now. A running gateway takes this up at once."""
-    from harness.governor.review import held_only, entries
+    from harness.governor.review import entries, held_only
 
     if bool(names) == everything:
         raise click.UsageError("Name the tools or servers to approve, or give --all.")
