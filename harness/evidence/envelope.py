@@ -1,17 +1,19 @@
 """The envelope as plain data: how one is laid out, hashed and signed. `models` has the typed form."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
 from harness.evidence.keys import Signer
-from harness.values import Json, canonical, sha256
+from harness.values import Json, canonical
 
 SCHEMA = "phionyx.governed_response_envelope.v0_2"
 GENESIS = "sha256:" + "0" * 64
 FORMAT = 1
 """Version of our own signed fields, which sit in the last step of `path`."""
+_NO_REF = b'"signed_envelope_ref":null'
 
 Verdict = Literal["release", "block", "defer", "redact"]
 VERDICTS: tuple[Verdict, ...] = ("release", "redact", "block", "defer")
@@ -23,7 +25,10 @@ def stamp(envelope: Mapping[str, Any]) -> Json:
 
 
 def link_hash(record: bytes, previous: str) -> str:
-    return sha256(b'{"previous":%b,"record":%b}' % (canonical(previous), record))
+    hashed = hashlib.sha256(b'{"previous":%b,"record":' % canonical(previous))
+    hashed.update(record)
+    hashed.update(b"}")
+    return "sha256:" + hashed.hexdigest()
 
 
 def content_hash(envelope: Mapping[str, Any]) -> str:
@@ -41,15 +46,18 @@ def sign(record: Json, previous: str, signer: Signer) -> bytes:
     whose keys are fixed, sorts before them: the first match is always ours.
     """
     data = canonical(record)
-    current = link_hash(data, previous)
+    current, view = link_hash(data, previous), memoryview(data)
     integrity = {"canonical_json": True, "current": current, "previous": previous, "signature": signer.sign(current)}
     record["integrity"] = integrity
-    at = data.index(b',"mcp_tool_audit":' if "mcp_tool_audit" in record else b',"metrics":')
-    rest = data[at:]
-    if "mcp_tool_audit" in record:
-        ref = record["mcp_tool_audit"]["signed_envelope_ref"] = f"envelope://{current}"
-        rest = rest.replace(b'"signed_envelope_ref":null', b'"signed_envelope_ref":"%b"' % ref.encode(), 1)
-    return b'%b,"integrity":%b%b' % (data[:at], canonical(integrity), rest)
+    if "mcp_tool_audit" not in record:
+        at = data.index(b',"metrics":')
+        return b"".join((view[:at], _integrity_text(integrity), view[at:]))
+    record["mcp_tool_audit"]["signed_envelope_ref"] = f"envelope://{current}"
+    at = data.index(b',"mcp_tool_audit":')
+    ref = data.index(_NO_REF, at)
+    return b"".join(
+        (view[:at], _integrity_text(integrity), view[at:ref], _ref_text(current), view[ref + len(_NO_REF) :])
+    )
 
 
 def is_as_signed(envelope: Json, data: bytes) -> bool:
@@ -58,14 +66,21 @@ def is_as_signed(envelope: Json, data: bytes) -> bool:
     This undoes the splice instead of serialising again. A match leaves no room for a second reading of the bytes.
     """
     integrity = envelope["integrity"]
-    current, previous = integrity["current"], integrity["previous"]
-    block = (
-        f',"integrity":{{"canonical_json":true,"current":"{current}",'
-        f'"previous":"{previous}","signature":"{integrity["signature"]}"}}'
-    )
-    before, found, rest = data.partition(block.encode())
-    rest = rest.replace(b'"signed_envelope_ref":"envelope://%b"' % current.encode(), b'"signed_envelope_ref":null', 1)
-    return bool(found) and link_hash(before + rest, previous) == current
+    before, found, rest = data.partition(_integrity_text(integrity))
+    if "signed_envelope_ref" in (envelope.get("mcp_tool_audit") or ()):
+        rest = rest.replace(_ref_text(integrity["current"]), _NO_REF, 1)
+    return bool(found and link_hash(before + rest, integrity["previous"]) == integrity["current"])
+
+
+def _integrity_text(integrity: Json) -> bytes:
+    return (
+        f',"integrity":{{"canonical_json":true,"current":"{integrity["current"]}",'
+        f'"previous":"{integrity["previous"]}","signature":"{integrity["signature"]}"}}'
+    ).encode()
+
+
+def _ref_text(current: str) -> bytes:
+    return f'"signed_envelope_ref":"envelope://{current}"'.encode()
 
 
 def read_json(data: bytes) -> Any:

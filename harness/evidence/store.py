@@ -5,8 +5,9 @@ file and then its index line. A writer that finds the index at a size other than
 An append that fails is undone. A killed writer leaves at worst a torn index line, a file with no line, or a torn file;
 the next writer mends that from the files and says so in its envelope.
 
-A chain cut just after an earlier seal would still be a valid chain. So each seal also replaces `chain.head`, a
-signature that says "this is the last seal": whoever drops later runs has no such signature for the earlier one.
+A chain cut just after an earlier seal would still be a valid chain. So a run's first and last envelopes each overwrite
+`chain.head`, a signature that says "no run began or ended after this": whoever drops later runs, sealed or not, has no
+such signature for the earlier seal.
 
 Both writes have reached the kernel when `append` returns, which is what survives `kill -9`. Forcing them to the disk
 can cost milliseconds each, so a timer does that, and so does `close`. Each spends a bounded time on this trace's own
@@ -15,6 +16,8 @@ files, and leaves the rest of a burst to the kernel's write-back.
 
 import json
 import os
+import re
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -23,13 +26,21 @@ from io import FileIO
 from itertools import islice
 from pathlib import Path
 
-import portalocker
-
 from harness import diagnostics, settings
 from harness.errors import StoreError
 from harness.evidence.envelope import FORMAT, GENESIS, content_hash, read_json, sign, stamp
 from harness.evidence.keys import Signer, load_signer, signed_by
 from harness.values import Json, canonical
+
+if sys.platform == "win32":
+    from portalocker import LOCK_EX, lock, unlock
+else:  # What portalocker does here, for an eighth of its cost.
+    from fcntl import LOCK_EX, LOCK_UN
+    from fcntl import flock as lock
+
+    def unlock(file: FileIO) -> None:
+        lock(file, LOCK_UN)
+
 
 INDEX = "chain.jsonl"
 HEAD = "chain.head"
@@ -58,7 +69,7 @@ class Chain:
         try:
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._index = FileIO(self.folder / INDEX, "a+")
-            self._lock = open(self.folder / ".lock", "ab", buffering=0)  # noqa: SIM115
+            self._lock = FileIO(self.folder / ".lock", "a")
         except OSError as error:
             raise self._failure(error) from error
 
@@ -67,14 +78,14 @@ class Chain:
         with self._mutex:
             if self._index.closed:
                 raise StoreError(f"Trace {self.trace_id} is closed.")
-            portalocker.lock(self._lock, portalocker.LockFlags.EXCLUSIVE)
             try:
+                lock(self._lock, LOCK_EX)
                 self._append(record)
             except OSError as error:
                 self._size = -1
                 raise self._failure(error) from error
             finally:
-                portalocker.unlock(self._lock)
+                unlock(self._lock)
         return record
 
     def close(self) -> None:
@@ -101,20 +112,15 @@ class Chain:
             diagnostics.warn("evidence not synced to disk", trace_id=self.trace_id, cause=error.strerror)
 
     def _append(self, record: Json) -> None:
-        path = self._path(self._turn + 1)
-        if self._index.seek(0, os.SEEK_END) != self._size or os.access(path, os.F_OK):
-            self._find_end()
-            path = self._path(self._turn + 1)
-        record["path"][:0] = self._repairs
-        record["subject"]["turn_index"] = self._turn + 1
-        data = sign(record, self._last, self.signer)
-        current, before = record["integrity"]["current"], (self._turn, self._last, self._size)
-        file = FileIO(path, "x")
+        file = self._next_file()
+        path, before = self._path(self._turn + 1), (self._turn, self._last, self._size)
         try:
             with file:
-                _write(file, data)
-            self._add_line(current)
-            if stamp(record).get("kind") == "seal":
+                record["path"][:0] = self._repairs
+                record["subject"]["turn_index"] = self._turn + 1
+                _write(file, sign(record, self._last, self.signer))
+            self._add_line(record["integrity"]["current"])
+            if stamp(record).get("kind") in ("open", "seal"):
                 self._write_head()
         except BaseException:
             # The caller will act as if nothing was recorded, so the next writer mustn't find it and restore it.
@@ -129,6 +135,13 @@ class Chain:
             self._timer.daemon = True
             self._timer.start()
 
+    def _next_file(self) -> FileIO:
+        if self._index.seek(0, os.SEEK_END) == self._size:
+            with suppress(FileExistsError):  # Left by a writer that was killed.
+                return FileIO(self._path(self._turn + 1), "x")
+        self._find_end()
+        return FileIO(self._path(self._turn + 1), "x")
+
     def _add_line(self, current: str) -> None:
         line = index_line(self.trace_id, self._turn + 1, self._last, current)
         _write(self._index, line)
@@ -136,9 +149,11 @@ class Chain:
 
     def _write_head(self) -> None:
         head = {"format": FORMAT, "turn_index": self._turn, "signature": self.signer.sign(f"head:{self._last}")}
-        draft = self.folder / ".head"
-        draft.write_bytes(canonical(head))
-        draft.replace(self.folder / HEAD)
+        # One small write can't be torn, and takes a tenth of the time of a rename over the old file.
+        with FileIO(self._prefix + HEAD, "r+", opener=_creating) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(0)
+            _write(file, canonical(head).ljust(size))
         self._unsynced.append(self._prefix + HEAD)
 
     def _find_end(self) -> None:
@@ -148,7 +163,9 @@ class Chain:
         try:
             line = whole.rstrip().rpartition(b"\n")[2]
             last: Json = json.loads(line) if line or start else {"turn_index": 0, "current_hash": GENESIS}
-            self._turn, self._last = int(last["turn_index"]), str(last["current_hash"])
+            self._turn, self._last = int(last["turn_index"]), last["current_hash"]
+            if not re.fullmatch("sha256:[0-9a-f]{64}", self._last):
+                raise ValueError
         except MALFORMED:
             raise StoreError(f"The last line of {self.folder / INDEX} is damaged. Use a new trace id.") from None
         self._size = size - len(torn)
@@ -195,6 +212,10 @@ class Chain:
         return StoreError(f"Evidence can't be written to {self.folder}: {error.strerror}.")
 
 
+def _creating(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT, 0o666)
+
+
 def _write(file: FileIO, data: bytes) -> None:
     while data:  # After a short write, the next one raises the real cause.
         data = data[file.write(data) :]
@@ -223,7 +244,7 @@ def read_head(folder: Path) -> Json | None:
 
 
 def is_head(head: Json | None, current: str, key: str) -> bool:
-    """Whether `head` says, under `key`, that the seal with the hash `current` is the last."""
+    """Whether `head` says, under `key`, that no run began or ended after the envelope with the hash `current`."""
     return head is not None and signed_by(key, f"head:{current}", str(head.get("signature")))
 
 

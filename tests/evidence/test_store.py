@@ -63,6 +63,22 @@ def test_a_torn_envelope_is_set_aside(tmp_path):
     assert "torn envelope 9" in verify_trace(tmp_path, "t", TRUSTED).notes[0]
 
 
+def test_a_writer_mends_what_another_left_while_it_was_open(tmp_path):
+    chain = Chain("t", tmp_path, SIGNER)
+    run = open_run(chain)
+    (chain.folder / "000002.json").touch()
+    run.write("seal", "Run sealed.")
+    chain.close()
+    report = verify_trace(tmp_path, "t", TRUSTED)
+    assert (report.fault, "torn envelope 2" in report.notes[0]) == (None, True)
+
+
+def test_a_head_that_an_editor_made_longer_is_replaced_whole(tmp_path):
+    head = ours(tmp_path) / "chain.head"
+    head.write_text(json.dumps(json.loads(head.read_text()), indent=20))
+    assert verify_trace(tmp_path, ours(tmp_path).name, TRUSTED).fault is None
+
+
 def test_a_planted_file_is_not_adopted(tmp_path):
     folder = ours(tmp_path)
     (folder / "000009.json").write_bytes((folder / "000002.json").read_bytes())

@@ -124,6 +124,23 @@ def test_a_whole_run_dropped_from_the_end_is_caught(tmp_path, head):
     assert statuses(check(folder)) == "passed passed passed failed not_checked"
 
 
+def test_a_run_that_crashed_cannot_be_dropped_from_the_end(tmp_path):
+    folder, chain = ours(tmp_path, runs=1), Chain("t", tmp_path, SIGNER)
+    call(open_run(chain), "bank/pay", kind="release")
+    chain.close()
+    save(folder, load(folder)[:4])
+    assert "cut short at envelope 4" in check(folder).fault
+
+
+def test_only_the_audits_own_reference_is_left_out_of_the_hash(tmp_path):
+    chain = Chain("t", tmp_path, SIGNER)
+    seal = open_run(chain).write("seal", "Run sealed.", facts={"signed_envelope_ref": None})
+    chain.close()
+    ref = f'"signed_envelope_ref":"envelope://{seal["integrity"]["current"]}"'
+    edit(chain.folder / "000002.json", b'"signed_envelope_ref":null', ref.encode())
+    assert "was altered" in check(chain.folder).fault
+
+
 def test_an_older_copy_of_the_store_is_caught_by_a_noted_hash(tmp_path):
     shutil.copytree(ours(tmp_path / "now"), tmp_path / "then" / "t")
     noted = check(ours(tmp_path / "now")).last_hash
