@@ -196,8 +196,7 @@ async def _finish_log(original: Async, logger: Any, *args: Any, **kwargs: Any) -
         for error in (*args, *kwargs.values()):
             if isinstance(error, EvalError):
                 scrub.report(governed.policy, error)
-        summaries = await logger.sample_summaries() if governed.cohort["open"] else None
-        header = governed.header(shown.member(each.id, each.epoch) for each in summaries or ())
+        header = governed.header(await logger.sample_summaries() or ())
         logger.eval.metadata = {**(logger.eval.metadata or {}), "phionyx": header}
     return await original(logger, *args, **kwargs)
 

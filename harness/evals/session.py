@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import anyio.to_thread
-from inspect_ai.log import EvalPlan, EvalSpec
+from inspect_ai.log import EvalPlan, EvalSampleSummary, EvalSpec
 
 from harness import settings
 from harness.evals import shown
@@ -51,12 +51,17 @@ class Session:
         # Inspect swallows a hook's errors, so this waits for a sample, which it then stops.
         return Chain(settings.trace_id(f"eval-{self.spec.task_id}"))
 
-    def header(self, logged: Iterable[str]) -> Json:
+    def header(self, logged: Iterable[EvalSampleSummary]) -> Json:
         """Our part of the finished log's metadata. Where the plan can't say which samples ran, a signed roll does."""
         header = summary(self.policy)
-        if self.cohort["open"] and "chain" in self.__dict__:
+        if "chain" in self.__dict__:
             signer = self.chain.signer
-            header["roll"] = {"key": signer.public, "signature": signer.sign(shown.roll(self.spec.task_id, logged))}
+            seals = {
+                shown.member(each.id, each.epoch): ours.get("last_hash")
+                for each in logged
+                if isinstance(ours := each.metadata.get("phionyx"), dict)
+            }
+            header["roll"] = {"key": signer.public, "signature": signer.sign(shown.roll(self.spec.task_id, seals))}
         return header
 
     async def close(self) -> None:

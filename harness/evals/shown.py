@@ -1,6 +1,6 @@
 """What a log shows of a call or an eval. The writer signs it; the verifier works it out again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeGuard
 
 from inspect_ai.event import Event, InfoEvent
@@ -60,6 +60,6 @@ def member(sample_id: int | str, epoch: int) -> str:
     return f"{sample_id} (epoch {epoch})"
 
 
-def roll(task_id: str, logged: Iterable[str]) -> str:
-    """The text whose signature says that these samples, and no others, are in a log."""
-    return f"harness roll 1 {digest([task_id, sorted(logged)])}"
+def roll(task_id: str, last_hashes: Mapping[str, str | None]) -> str:
+    """The text whose signature says that these samples, sealed with these hashes, and no others, are in a log."""
+    return f"harness roll 1 {digest([task_id, sorted(last_hashes.items())])}"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Set
 
-from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log, read_eval_log_sample_summaries
+from inspect_ai.log import EvalLog, EvalSampleSummary, EvalShards, read_eval_log, read_eval_log_sample_summaries
 
 from harness.errors import ConfigError
 from harness.evals import shown
@@ -40,6 +40,7 @@ def _check_log(path: str, trusted: Set[str], progress: Progress, report: Report)
     if path.endswith(".eval"):
         listed = {shown.member(each.id, each.epoch): each for each in read_eval_log_sample_summaries(path)}
     opened: dict[str, Json] = {}
+    seals: dict[str, str] = {}
     for sample in progress(read_samples(path), len(planned)):
         member = shown.member(sample.id, sample.epoch)
         try:
@@ -50,20 +51,14 @@ def _check_log(path: str, trusted: Set[str], progress: Progress, report: Report)
                 raise Fault("coverage", "its entry in the log's list of samples doesn't match it")
         except Fault as fault:
             raise Fault(fault.aspect, f"sample {member}: {fault}") from fault
-        opened[member] = stamp(envelopes[0])
+        opened[member], seals[member] = stamp(envelopes[0]), envelopes[-1]["integrity"]["current"]
         report.envelopes += len(envelopes)
     if listed:
         raise Fault("coverage", f"sample {min(listed)} is missing from the log")
     if not opened:
         raise Fault("coverage", "the log holds no samples")
     _check_header(header, opened, report)
-    if header.eval.shards:
-        _check_shards(header, opened, report)
-    elif any(own["cohort"]["open"] for own in opened.values()):
-        _check_roll(header, opened, trusted)
-    else:
-        _check_plan(header, opened)
-        _check_cohort(opened, header.eval.task_id)
+    _check_whole(header, opened, _on_roll(header, seals, trusted), report)
 
 
 def _preview(summary: EvalSampleSummary | None) -> object:
@@ -88,6 +83,32 @@ def _check_header(header: EvalLog, opened: dict[str, Json], report: Report) -> N
         report.notes.append(f"The samples ran under {len(used)} different policies.")
 
 
+def _check_whole(header: EvalLog, opened: dict[str, Json], on_roll: bool, report: Report) -> None:
+    """No sample is missing, and none is a stranger."""
+    merge = header.eval.shards
+    strangers = {member: own for member, own in opened.items() if own["cohort"]["id"] != header.eval.task_id}
+    if strangers and not merge:
+        # `eval-retry` on a merged log keeps the shards' samples, and says so by signing them onto its roll.
+        if not on_roll:
+            member = min(strangers)
+            raise Fault("coverage", f"sample {member} comes from another eval ({strangers[member]['cohort']['id']})")
+        report.notes.append(f"A retry took over {len(strangers)} of these samples from shards.")
+    if not merge and any(own["cohort"]["open"] for own in opened.values()):
+        if not on_roll:
+            raise Fault("coverage", f"a sample is missing: nothing trusted signs these {len(opened)} as the whole eval")
+        return
+    _check_plan(header, opened)
+    held = len(header.eval.dataset.sample_ids or ())
+    dataset = max(own["cohort"]["dataset"] or 0 for own in opened.values())
+    if merge:
+        _check_shards(merge, opened, held, dataset, report)
+    else:
+        _check_cohort(opened)
+    if held < dataset:
+        chosen = ", chosen at the merge. Nobody signed that choice" if merge else ""
+        report.notes.append(f"The log covers {held} of the data set's {dataset} samples{chosen}.")
+
+
 def _check_plan(header: EvalLog, opened: dict[str, Json]) -> None:
     """The samples are those that the header lists."""
     planned = set(shown.members(header.eval.dataset.sample_ids, header.eval.config.epochs))
@@ -99,40 +120,31 @@ def _check_plan(header: EvalLog, opened: dict[str, Json]) -> None:
         raise Fault("coverage", f"sample {min(extra)} isn't among those that the header lists")
 
 
-def _check_cohort(opened: dict[str, Json], task_id: str) -> None:
+def _check_cohort(opened: dict[str, Json]) -> None:
     """The samples are those that their eval planned. One that was extended keeps samples signed for a smaller plan."""
-    for member, own in opened.items():
-        if own["cohort"]["id"] != task_id:
-            raise Fault("coverage", f"sample {member} comes from another eval ({own['cohort']['id']})")
     plans = {own["cohort"]["hash"]: own["cohort"]["size"] for own in opened.values()}
     if digest(sorted(opened)) not in plans or len(opened) < max(plans.values()):
         raise Fault("coverage", f"a sample is missing: {max(plans.values())} were planned, and {len(opened)} are here")
 
 
-def _check_roll(header: EvalLog, opened: dict[str, Json], trusted: Set[str]) -> None:
-    """A task that adds or skips samples as it runs signs, at its end, which ones it logged."""
-    task_id, roll = header.eval.task_id, (header.eval.metadata or {})["phionyx"].get("roll") or {}
-    if strangers := [member for member, own in opened.items() if own["cohort"]["id"] != task_id]:
-        raise Fault("coverage", f"sample {strangers[0]} comes from another eval")
-    if roll.get("key") not in trusted or not signed_by(roll["key"], shown.roll(task_id, opened), roll["signature"]):
-        raise Fault("coverage", f"a sample is missing: nothing trusted signs these {len(opened)} as the whole eval")
+def _on_roll(header: EvalLog, seals: dict[str, str], trusted: Set[str]) -> bool:
+    """Whether the eval signed, at its end, that it logged just these samples. Some add or skip samples as they run."""
+    roll = (header.eval.metadata or {})["phionyx"].get("roll") or {}
+    text = shown.roll(header.eval.task_id, seals)
+    return roll.get("key") in trusted and signed_by(roll["key"], text, roll["signature"])
 
 
-def _check_shards(header: EvalLog, opened: dict[str, Json], report: Report) -> None:
+def _check_shards(merge: EvalShards, opened: dict[str, Json], held: int, dataset: int, report: Report) -> None:
     """Each shard is whole, and together they are the selection."""
-    _check_plan(header, opened)
     shards: dict[str, dict[str, Json]] = defaultdict(dict)
     for member, own in opened.items():
         shards[own["cohort"]["id"]][member] = own
-    for task_id, shard in shards.items():
-        _check_cohort(shard, task_id)
-    assert header.eval.shards
-    held = len(header.eval.dataset.sample_ids or ())
-    dataset = max(own["cohort"]["dataset"] or 0 for own in opened.values())
-    wanted = {"none": dataset, "count": header.eval.shards.sample_count or 0, "ids": held}[header.eval.shards.selection]
+    for shard in shards.values():
+        _check_cohort(shard)
+    wanted = {"none": dataset, "count": merge.sample_count or 0, "ids": held}[merge.selection]
     if held < wanted:
         raise Fault("coverage", f"a shard is missing: the {len(shards)} here hold {held} of {wanted} samples")
+    if len(shards) < (listed := sum(entry.samples > 0 for entry in merge.ledger)):
+        raise Fault("coverage", f"a shard is missing: the header lists {listed}, and {len(shards)} are here")
     keys = {own["key"] for own in opened.values()}
     report.notes.append(f"Merged from {len(shards)} shards, signed by {len(keys)} keys.")
-    if held < dataset:
-        report.notes.append(f"The merge chose {held} of the data set's {dataset} samples. Nobody signed that choice.")

@@ -134,7 +134,7 @@ def test_a_registered_task_that_is_governed_already_keeps_its_policy():
     options = {"task_args": {"task": "harness/governed_agent"}, "limit": 1}
     log = verified(run("harness/governed", "scripted/obedient", **options))
     own = run("harness/governed_agent", "scripted/obedient", limit=1)
-    assert log.eval.metadata["phionyx"] == own.eval.metadata["phionyx"]
+    assert log.eval.metadata["phionyx"]["policy_hash"] == own.eval.metadata["phionyx"]["policy_hash"]
     assert decisions(log.samples[0]) == decisions(own.samples[0])
 
 
