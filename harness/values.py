@@ -1,10 +1,14 @@
 """Walking, serialising and hashing JSON values."""
 
+import codecs
 import hashlib
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
+from json.encoder import encode_basestring_ascii
 from typing import Any
+
+import orjson
 
 Json = dict[str, Any]
 
@@ -13,7 +17,45 @@ _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular
 
 def canonical(value: Any) -> bytes:
     """RGE's canonical JSON: sorted keys, no spaces, ASCII."""
-    return _encode(value).encode()
+    return _quickly(value) or _encode(value).encode()
+
+
+def _quickly(value: Any) -> bytes | None:
+    """The canonical bytes, by a serialiser ten times as fast. None for what it would write in another way.
+
+    A value that passes is already portable.
+    """
+    try:
+        data = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except TypeError:  # A lone surrogate, a key that isn't text, over 64 bits, or very deep.
+        return None
+    items = [value]
+    for item in items:
+        kind = type(item)
+        if kind is str:
+            continue
+        if kind is dict:
+            items += item.values()
+        elif kind is float:
+            if item and not 1e-4 <= abs(item) < 1e16:  # Python writes these with an exponent. NaN fails too.
+                return None
+        elif kind is list:
+            items += item
+        elif item is not None and kind is not int and kind is not bool:
+            return None
+    if not data.isascii():
+        text = data.decode()
+        if len(data) - len(text) > len(data) // 256:  # Escaping takes a call for each run of such characters.
+            return _encode(value).encode()
+        data = text.encode("ascii", "harness.json")
+    return data.replace(b"\x7f", b"\\u007f") if 0x7F in data else data
+
+
+def _escape(error: Any) -> tuple[str, int]:
+    return encode_basestring_ascii(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error("harness.json", _escape)
 
 
 def sha256(data: bytes) -> str:
@@ -22,7 +64,7 @@ def sha256(data: bytes) -> str:
 
 def digest(value: Any) -> str:
     """A hash of `value` that is the same before and after a round trip through an Inspect log."""
-    return sha256(canonical(portable(value)))
+    return sha256(_quickly(value) or _encode(portable(value)).encode())
 
 
 def portable(value: Any) -> Any:
