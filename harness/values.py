@@ -12,6 +12,8 @@ import orjson
 
 Json = dict[str, Any]
 
+_SEQUENCES = (list, tuple)
+_AS_THEY_ARE = frozenset((int, bool, type(None)))
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
@@ -75,11 +77,11 @@ def portable(value: Any) -> Any:
         # Most keys and leaves need nothing done, and a call for each would be most of the cost.
         return {
             key if type(key) is str and key.isascii() else portable(str(key)): (
-                item if item is None or (type(item) is str and item.isascii()) else portable(item)
+                item if (item.isascii() if type(item) is str else type(item) in _AS_THEY_ARE) else portable(item)
             )
             for key, item in value.items()
         }
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return [portable(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(value)
@@ -93,7 +95,7 @@ def strings(value: Any) -> Iterator[str]:
     elif isinstance(value, Mapping):
         for item in value.values():
             yield from strings(item)
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, _SEQUENCES):
         for item in value:
             yield from strings(item)
 
@@ -104,7 +106,7 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
         return change(value)
     if isinstance(value, dict):
         return {map_strings(key, change): map_strings(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return [map_strings(item, change) for item in value]
     return value
 

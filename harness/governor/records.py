@@ -11,6 +11,7 @@ from harness.values import Json, clip, map_strings
 _DISPOSITION = {"allow": "admit", "ask": "defer", "deny": "block"}
 _REPEATED_ARGUMENT_LIMIT = 1000
 _DATA_URI = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/=]*)")
+_CONTAINERS = (dict, list, tuple)
 DEPTH_LIMIT = 64
 """Logs and JSON parsers give up not far beyond this."""
 PENDING = "pending"
@@ -22,9 +23,14 @@ def recordable(arguments: Json) -> tuple[Json, bool]:
     level: list[Any] = [arguments]
     inline = False
     for _ in range(DEPTH_LIMIT):
-        items = [item for each in level for item in ((*each, *each.values()) if isinstance(each, dict) else each)]
-        inline = inline or any(isinstance(item, str) and item.startswith("data:") for item in items)
-        if not (level := [item for item in items if isinstance(item, dict | list | tuple)]):
+        below = []
+        for each in level:
+            for item in (*each, *each.values()) if isinstance(each, dict) else each:
+                if isinstance(item, str):
+                    inline = inline or item.startswith("data:")
+                elif isinstance(item, _CONTAINERS):
+                    below.append(item)
+        if not (level := below):
             break
     if level:
         arguments = _cut(arguments, DEPTH_LIMIT)
@@ -32,7 +38,7 @@ def recordable(arguments: Json) -> tuple[Json, bool]:
 
 
 def _cut(value: Any, depth: int) -> Any:
-    if not isinstance(value, dict | list | tuple):
+    if not isinstance(value, _CONTAINERS):
         return value
     if depth == 0:
         return "[nested too deep]"
@@ -71,13 +77,17 @@ def _anomaly(ticket: Ticket, pin: Finding | None) -> Json:
     return {"anomaly": False, "source": "behavioral_drift", "severity": "info"}
 
 
+def _abridged(text: str) -> str:
+    return text if len(text) <= _REPEATED_ARGUMENT_LIMIT else clip(text, _REPEATED_ARGUMENT_LIMIT)
+
+
 def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_hash: str, text: str | None) -> Json:
     """Kinds: `release` comes before an effect, `result` after it, and `call` is both in one."""
     call, approval = ticket.call, ticket.approval
     kind = "result" if ticket.release_hash else "release" if output_hash == PENDING else "call"
     arguments = ticket.shown_arguments
     if kind == "result":
-        arguments = map_strings(arguments, lambda value: clip(value, _REPEATED_ARGUMENT_LIMIT))
+        arguments = map_strings(arguments, _abridged)
     steps = [step(finding, enforcing) for finding in ticket.decision.findings]
     if ticket.redactions is not None:
         steps.append({"block": "redaction", "disposition": "admit", "hidden": sorted(set(ticket.redactions))})

@@ -21,7 +21,7 @@ class Approval:
     at: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Ticket:
     call: Call
     facts: ToolFacts

@@ -5,23 +5,26 @@ Every rule of the called tool is evaluated, and calls go round all the tools.
 
 Cycle: decide, settle, screen and finish, with the evidence signed and stored in a scratch folder. The call has a schema
 and a pin, and its argument, which is Python source, comes back as its result. A write makes two envelopes, a read one.
+The rows are a table of small records instead. The last cycles show what a long run, a limit and many tools add.
 
 Each figure is the median over batches of the mean CPU time of a call.
 Run: python -m tests.benchmarks.governor [--quick]
 """
 
 import argparse
+import itertools
 import os
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
+from uuid import uuid4
 
 import yaml
 
 from harness.evidence.store import Chain
-from harness.governor import Governor
+from harness.governor import Governor, Pins
 from harness.policy import Call, Descriptor, load_policy
 
 CONDITIONS = [
@@ -62,20 +65,41 @@ def decision():
     return lambda turn: loaded.decide(calls[turn % 50], flow)
 
 
-def cycle(chain, effect, size):
-    governor = Governor(policy(tools={"echo/say": {"effect": effect}}), chain, f"{effect}-{size}", "benchmark")
-    descriptor = Descriptor({"name": "say", "inputSchema": SCHEMA})
-    governor.offer("echo", {"say": descriptor})
-    text = (Path(argparse.__file__).read_text() * 2)[:size]
+def listing(count):
+    about = "Says the text again. Use it when the user wants an echo; never use it to keep notes. " * 4
+    return {
+        f"say{n}": Descriptor({"name": f"say{n}", "description": about, "inputSchema": SCHEMA}) for n in range(count)
+    }
+
+
+def cycle(chain, effect, size, rows=0, tools=1, after=0):
+    loaded = policy(tools={"echo/*": {"effect": effect}}, limits=[{"calls": 10**6}] if after else [])
+    governor, listed = Governor(loaded, chain, uuid4().hex, "benchmark"), listing(tools)
+    governor.offer("echo", listed)
+    source = Path(argparse.__file__).read_text()
+    text = (source * (size // len(source) + 1))[:size]
+    table = (
+        {"rows": [{"id": n, "name": f"user {n}", "score": n / 7, "tags": ["a"]} for n in range(rows)]} if rows else {}
+    )
+    names = itertools.cycle(listed)
 
     def act(turn):
-        ticket = governor.decide(Call("echo/say", {"text": text}, str(turn), descriptor))
+        name = next(names)
+        ticket = governor.decide(Call(f"echo/{name}", {"text": text, **table}, str(turn), listed[name]))
         governor.settle(ticket)
         assert ticket.released
-        result = governor.screen(ticket, {"content": [{"type": "text", "text": text}]})
+        result = governor.screen(ticket, {"content": [{"type": "text", "text": text}], **table})
         governor.finish(ticket, "ok", result, text)
 
+    for turn in range(max(tools, after)):
+        act(turn)
     return act
+
+
+def pinning(chain, again):
+    loaded, listed = policy(), listing(500)
+    shared = Pins(loaded) if again else None
+    return lambda _: Governor(loaded, chain, uuid4().hex, "benchmark", pins=shared).offer("echo", listed)
 
 
 def main():
@@ -87,12 +111,19 @@ def main():
         os.chdir(scratch)
         chain = Chain("benchmark")
         print("| what | µs | target |\n|---|---|---|")
-        print(f"| decision, 200 rules over 50 tools | {microseconds(decision(), batches, 200):.0f} | under 100 |")
-        for label, size, calls in (("200 B", 200, 100), ("100 KB", 100_000, 10)):
+
+        def row(what, act, calls, target=""):
+            print(f"| {what} | {microseconds(act, batches if calls > 1 else 3, calls):,.0f} | {target} |", flush=True)
+
+        row("decision, 200 rules over 50 tools", decision(), 200, "under 100")
+        for label, size, calls in (("200 B", 200, 100), ("100 KB", 100_000, 10), ("10 MB", 10**7, 1)):
             for effect in ("read", "write"):
-                print(
-                    f"| cycle, {effect}, {label} | {microseconds(cycle(chain, effect, size), batches, calls):.0f} | |"
-                )
+                row(f"cycle, {effect}, {label}", cycle(chain, effect, size), calls)
+        row("cycle, write, 1,500 rows", cycle(chain, "write", 200, rows=1500), 3)
+        row("cycle, write, 200 B, after 5,000 calls under a limit", cycle(chain, "write", 200, after=5000), 100)
+        row("cycle, write, 200 B, among 500 tools", cycle(chain, "write", 200, tools=500), 100)
+        row("opening a run and pinning 500 tools", pinning(chain, False), 1)
+        row("opening a later run with those pins", pinning(chain, True), 3)
         chain.close()
         os.chdir(Path(scratch).parent)
 
