@@ -98,6 +98,11 @@ def _log_event(original: Sync, transcript: Any, event: Event) -> None:
     original(transcript, event)
 
 
+def _buffer_event(original: Sync, logger: Any, id: int | str, epoch: int, event: Event, *args: Any) -> None:
+    if not (shown.is_envelope(event) and internals.buffer_envelope(logger, id, epoch, event)):
+        original(logger, id, epoch, event, *args)
+
+
 def _restore_events(
     original: Sync, transcript: Any, events: Sequence[Event], attachments: Mapping[str, str], **kwargs: Any
 ) -> None:
@@ -205,6 +210,7 @@ _WRAPPERS: dict[str, Sync] = {
     "call_tool": _call_tool,
     "set_result": _set_result,
     "log_event": _log_event,
+    "buffer_event": _buffer_event,
     "restore_events": _restore_events,
     "prepare_input": _prepare_input,
     "generate": _generate,

@@ -31,7 +31,7 @@ from inspect_ai._util.registry import (
 from inspect_ai._util.url import is_data_uri
 from inspect_ai.agent._bridge._approval import rejection_messages
 from inspect_ai.agent._handoff import AgentTool
-from inspect_ai.event import Event
+from inspect_ai.event import Event, InfoEvent
 from inspect_ai.log import transcript
 from inspect_ai.log._condense import (
     WalkContext,
@@ -53,6 +53,7 @@ from inspect_ai.util._limit import suspend_limits
 from inspect_ai.util._sandbox.events import without_sandbox_events
 from inspect_ai.util._sandbox.identity import sandbox_operation_cwd
 from inspect_ai.util._sandbox.local import LocalSandboxEnvironment
+from pydantic_core import to_json
 
 from harness.errors import HarnessError
 
@@ -88,6 +89,7 @@ SEAMS = {
     "call_tool": ("model._call_tools:call_tool", "tools message message_id call event"),
     "set_result": ("event._tool:ToolEvent._set_result", "self"),
     "log_event": ("log._transcript:Transcript._event", "self event"),
+    "buffer_event": ("_eval.task.log:TaskLogger.log_sample_event", "self id epoch event"),
     "restore_events": ("log._transcript:Transcript._extend_restored_events", "self events attachments"),
     "prepare_input": ("model._model:Model._prepare_input", "self input"),
     "generate": ("model._model:Model._generate_prepared", "self"),
@@ -105,6 +107,9 @@ SEAMS = {
     "finish_log": ("_eval.task.log:TaskLogger.log_finish", "self status stats results reductions error"),
 }
 """Where each wrapped function is, and the first parameters that its wrapper counts on."""
+
+_PLAIN_ROW = 20_000
+"""Characters up to which an event gains little from having its long strings stored apart."""
 
 
 def find_seam(name: str) -> tuple[Any, str]:
@@ -173,6 +178,21 @@ def add_event(event: Event) -> None:
     transcript()._event(event)
 
 
+def buffer_envelope(logger: Any, sample_id: int | str, epoch: int, event: InfoEvent) -> bool:
+    """Put an envelope in the live log as it is, if it needs no escaping.
+
+    Inspect's own way walks and validates each of its fields in Python, which costs more than deciding and signing.
+    """
+    fields = {name: getattr(event, name) for name in ("uuid", "span_id", "working_start", "event", "source", "data")}
+    row = to_json(fields | {"timestamp": event.timestamp.isoformat()}).decode()
+    if logger.buffer_db is None or len(row) > _PLAIN_ROW or '"attachment://' in row or '"tc://' in row:
+        return False
+    with logger.buffer_db._get_connection(write=True) as connection:
+        insert = "INSERT INTO events (event_id, sample_id, sample_epoch, data) VALUES (?, ?, ?, ?)"
+        connection.execute(insert, (event.uuid, str(sample_id), epoch, row))
+    return True
+
+
 def event_updated(event: Event) -> None:
     transcript()._event_updated(event)
 
@@ -183,7 +203,10 @@ def whole_transcript() -> list[Event]:
     attachments: Mapping[str, str] = log.attachments
     if log.history.resident_events_truncated and log.history.provider:
         attachments = ChainMap(log.attachments, dict(log.history.provider.attachments()))
-    return resolve_event_calls(list(log.events[:]), attachments)
+    return [
+        resolve_event_calls([each], attachments)[0] if each.event == "model" and each.call else each
+        for each in log.events[:]
+    ]
 
 
 def _without_data(text: str) -> str:

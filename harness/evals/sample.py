@@ -49,7 +49,7 @@ class Witness(Protocol):
 
 
 class GovernedSample:
-    def __init__(self, session: Session, policy: Policy, state: TaskState) -> None:
+    def __init__(self, session: Session, state: TaskState) -> None:
         self.session = session
         self.gateways: dict[object, Any] = {}
         """What each provider of tools keeps for this sample, such as its connections."""
@@ -62,7 +62,7 @@ class GovernedSample:
         self._awaiting_event: dict[str | None, Ticket] = {}
         self._outcomes: dict[Ticket, Outcome] = {}
         self.governor = Governor(
-            policy,
+            session.policy,
             session.chain,
             uuid4().hex,
             "inspect",
@@ -204,18 +204,20 @@ def current_session() -> Session | None:
     return running.get(active.eval_id) if active and running else None
 
 
-def find_sample(policy: Policy | None = None) -> GovernedSample | None:
+def find_sample() -> GovernedSample | None:
     """The running sample, if its task is governed. It starts here if `setup` didn't get to start it."""
     active = internals.sample_active()
     if active is None or (session := running.get(active.eval_id)) is None:
         return None
     if active not in _samples and (state := internals.sample_state()):
-        _samples[active] = GovernedSample(session, policy or session.policy, state)
+        _samples[active] = GovernedSample(session, state)
     return _samples.get(active)
 
 
 def start_sample(policy: Policy) -> GovernedSample:
-    if (sample := find_sample(policy)) is None:
+    if session := current_session():
+        session.policy = policy  # Until now it was known by its hash, which a file in another folder may share.
+    if (sample := find_sample()) is None:
         raise HarnessError("A governed task's setup ran outside its eval. Run the task that govern() returned.")
     return sample
 
