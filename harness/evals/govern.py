@@ -1,7 +1,6 @@
 """`govern()`: put a task under a policy."""
 
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 from inspect_ai import Task
@@ -10,14 +9,12 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from harness import diagnostics
 from harness.errors import ConfigError, HarnessError
 from harness.evals import intercept, internals, session
-from harness.evals.sample import find_sample, start_sample
-from harness.evals.turns import current_turns
+from harness.evals.sample import find_sample
 from harness.evidence.keys import load_signer
+from harness.policy import Policy
 from harness.policy.load import PolicySource, load_policy
 
 _BY_NAME = "harness/governed"
-_POLICY = "harness_policy"
-"""The attribute under which our setup step carries its policy."""
 
 
 def govern(task: Task, policy: PolicySource = "default") -> Task:
@@ -30,38 +27,27 @@ def govern(task: Task, policy: PolicySource = "default") -> Task:
     """
     if not isinstance(task, Task):
         raise HarnessError(f"govern() takes a Task, not {type(task).__name__}. Call the @task function first.")
-    steps = list(task.setup) if isinstance(task.setup, Sequence) else [task.setup] if task.setup else []
-    before = next((getattr(step, _POLICY) for step in steps if hasattr(step, _POLICY)), None)
-    loaded = before if before and policy == "default" else load_policy(policy)
+    before = session.policy_of(task)
+    loaded = before if before and policy == "default" else _load(policy)
     if before and before.hash != loaded.hash:
         diagnostics.warn("the task was governed already; its policy is replaced", policy=str(loaded.source or policy))
     load_signer()  # A bad key fails here, before the first sample.
     intercept.install()
-    session.policies[loaded.hash] = loaded
 
-    # `setup` is the part of a task that no option replaces. Its parameters go into the log's plan, so that eval sets
-    # and shard merges tell two policies apart.
-    @solver(name=session.STEP)
-    def governance(policy_hash: str, open_ended: bool) -> Solver:
+    # The step's parameter goes into the log's plan, so that eval sets and shard merges tell two policies apart.
+    @solver(name="governance")
+    def governance(policy_hash: str) -> Solver:
         async def start(state: TaskState, generate: Generate) -> TaskState:
-            current_turns.set(start_sample(loaded).turns)
+            if find_sample() is None:
+                raise HarnessError("A governed task's setup ran outside its eval. Run the task that govern() returned.")
             return state
 
-        setattr(start, _POLICY, loaded)
         return start
 
-    async def cleanup(state: TaskState) -> None:
-        try:
-            if task.cleanup:
-                await task.cleanup(state)
-        finally:
-            if sample := find_sample():
-                await sample.closers.aclose()
-
-    governed = copy.copy(task)
-    governed.cleanup = cleanup
-    first = governance(loaded.hash, task.sample_source is not None or task.early_stopping is not None)
-    governed.setup = [first, *(step for step in steps if not hasattr(step, _POLICY))]
+    governed, first = copy.copy(task), governance(loaded.hash)
+    governed.setup = [first, *(step for step in session.setup_steps(task) if not hasattr(step, session.MARK))]
+    for marked in (governed, first):
+        setattr(marked, session.MARK, lambda: loaded)
     governed.metadata = {**(task.metadata or {}), "phionyx": session.summary(loaded)}
     if task.registry_name and not internals.building_task():
         # Otherwise `eval-retry` would call the task's own function again, and get it ungoverned.
@@ -76,8 +62,9 @@ def govern(task: Task, policy: PolicySource = "default") -> Task:
 def govern_named(name: str, policy: PolicySource, arguments: dict[str, Any]) -> Task:
     """The task that `inspect eval NAME` would run, governed."""
     if policy != "default":
-        policy = load_policy(policy)  # Before the task, whose data may take minutes to load.
-    found = internals.load_tasks([name], arguments)
+        policy = _load(policy)  # Before the task, whose data may take minutes to load.
+    with internals.where_typed(name):
+        found = internals.load_tasks([name], arguments)
     if not found:
         raise ConfigError(f"No task is called {name}. Give a registry name, a task file, or file.py@name.")
     if len(found) > 1:
@@ -85,3 +72,8 @@ def govern_named(name: str, policy: PolicySource, arguments: dict[str, Any]) -> 
     governed = govern(found[0], policy)
     internals.relabel(governed, _BY_NAME, {})
     return governed
+
+
+def _load(policy: PolicySource) -> Policy:
+    with internals.where_typed(policy):
+        return load_policy(policy)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from inspect_ai.model import ContentToolUse, Model, ModelName, ModelOutput
+from inspect_ai.model import ContentToolUse, GenerateConfig, Model, ModelName, ModelOutput
 from inspect_ai.tool import ToolInfo, internal_tool_type
 
 from harness.errors import ConfigError
@@ -14,16 +14,26 @@ from harness.values import Json, clip
 
 _LOCAL = {"tavily", "exa", "python"}
 """The ways of searching or running code that Inspect carries out itself."""
-_OPTION_NAMES = {"google": ("google", "gemini")}
+_OWN_WAYS = {
+    "anthropic": {"anthropic"},
+    "google": {"google", "gemini"},
+    "grok": {"grok"},
+    "mistral": {"mistral"},
+    "openai": {"openai"},
+}
+"""The providers that are known to take up only their own way. Any other may be a proxy for any of them."""
+_BODY_KEYS = ("tools", "mcp_servers", "web_search_options")
+"""The parts of a request through which `extra_body` can offer tools."""
 _QUOTED = 4000
 
 
-def check_offered(sample: GovernedSample, model: Model, tools: Sequence[ToolInfo]) -> None:
+def check_offered(sample: GovernedSample, model: Model, tools: Sequence[ToolInfo], config: GenerateConfig) -> None:
     """Before a request: refuse it if it offers such a tool, unless the policy names the tool."""
-    for tool in tools:
-        if tool.options and _provider_runs(tool, model) and (__name__, tool.name) not in sample.gateways:
-            _record(sample, tool.name, "is offered to the model", {})
-            sample.gateways[__name__, tool.name] = True
+    names = [tool.name for tool in tools if tool.options and _provider_runs(tool, model)]
+    for name in (*names, *(f"extra_body.{key}" for key in config.extra_body or () if key in _BODY_KEYS)):
+        if (__name__, name) not in sample.gateways:
+            _record(sample, name, "is offered to the model", {})
+            sample.gateways[__name__, name] = True
 
 
 def record_used(sample: GovernedSample, output: ModelOutput) -> None:
@@ -37,11 +47,11 @@ def record_used(sample: GovernedSample, output: ModelOutput) -> None:
 
 
 def _provider_runs(tool: ToolInfo, model: Model) -> bool:
-    kind, options = internal_tool_type(tool), tool.options or {}
-    if kind not in ("web_search", "code_execution"):
+    if (internal_tool_type(tool) or tool.name) not in ("web_search", "code_execution"):  # Providers go by the name.
         return internals.is_mcp_server_tool(tool)
-    ways, api = set(options.get("providers", options)), ModelName(model).api
-    return ways.isdisjoint(_LOCAL) or not ways.isdisjoint(_OPTION_NAMES.get(api, (api,)))
+    options = tool.options or {}
+    ways = {way for way in options.get("providers", options) if not way.startswith("_")} - _LOCAL
+    return bool(ways & _OWN_WAYS.get(ModelName(model).api, ways))
 
 
 def _record(sample: GovernedSample, name: str, what: str, facts: Json) -> None:

@@ -3,17 +3,18 @@
 import copy
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import cache, partial, wraps
 from typing import Any
 
 from inspect_ai.event import Event, ToolEvent
-from inspect_ai.hooks import Hooks, SampleScoring, TaskEnd, TaskStart, hooks
 from inspect_ai.log import EvalError, EvalRetryError, EvalSample
-from inspect_ai.model import ChatMessage, Model, ModelOutput
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput
+from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolCall, ToolDef
 
 from harness import diagnostics
-from harness.evals import bridged, hosted, internals, scrub, session, shown, turns
+from harness.evals import bridged, hosted, internals, scrub, session, shown
 from harness.evals.describe import describe, name_mcp_tool, pin_listing
 from harness.evals.sample import GovernedSample, agent_sample, current_session, find_sample, solving_sample
 
@@ -23,28 +24,60 @@ Async = Callable[..., Awaitable[Any]]
 _latest_call: ContextVar[ToolEvent] = ContextVar("harness_latest_call")
 """The tool event that this task logged last, which Inspect does just before it runs the tool."""
 
+_in_turn: ContextVar[bool] = ContextVar("harness_in_turn", default=False)
+"""A turn of the agent's is under way. A call made inside it, such as the guard's, is no turn."""
+
 
 @cache
 def install() -> None:
     for name in internals.SEAMS:
         internals.find_seam(name)
-    turns.install()
     for name, wrapper in _WRAPPERS.items():
         internals.wrap(name, wrapper)
-    hooks(name="harness", description="Opens and closes the trace of each governed task.")(_Sessions)
 
 
-class _Sessions(Hooks):
-    async def on_task_start(self, data: TaskStart) -> None:
-        session.begin(data.spec, data.plan)
+async def _run_task(original: Async, options: Any, *args: Any, **kwargs: Any) -> Any:
+    task, spec = options.task, options.logger.eval
+    if (policy := session.policy_of(task)) is None:
+        return await original(options, *args, **kwargs)
 
-    async def on_sample_scoring(self, data: SampleScoring) -> None:
-        if (sample := find_sample()) and (state := internals.sample_state()):
+    async def cleanup(state: TaskState) -> None:
+        try:
+            if task.cleanup:
+                await task.cleanup(state)
+        finally:
+            if sample := find_sample():
+                await sample.closers.aclose()
+
+    options = replace(options, task=copy.copy(task))
+    options.task.cleanup = cleanup
+    id, open_ended = spec.eval_id, task.sample_source is not None or task.early_stopping is not None
+    session.running[id] = session.Session(spec, policy, open_ended)
+    try:
+        return await original(options, *args, **kwargs)
+    finally:
+        await session.running.pop(id).close()
+
+
+async def _turn(original: Async, model: Model, input: Any, tools: Any = (), *args: Any, **kwargs: Any) -> Any:
+    if _in_turn.get() or internals.current_origin() != "agent" or (sample := find_sample()) is None:
+        return await original(model, input, tools, *args, **kwargs)
+    outer = _in_turn.set(True)
+    try:
+        return await sample.turns.generate(
+            model, lambda messages: original(model, messages, tools, *args, **kwargs), input, tools
+        )
+    finally:
+        _in_turn.reset(outer)
+
+
+async def _start_scoring(original: Async, *args: Any, **kwargs: Any) -> None:
+    if (sample := find_sample()) and (state := internals.sample_state()):
+        try:
             await sample.turns.before_scoring(state)
-
-    async def on_task_end(self, data: TaskEnd) -> None:
-        if ended := session.running.pop(data.eval_id, None):
-            await ended.close()
+        except Exception as cause:  # Raising would end the whole eval. The answer stays withheld.
+            diagnostics.warn("final answer not checked", cause=str(cause))
+    await original(*args, **kwargs)
 
 
 def _guarded(sample: GovernedSample, tool: ToolDef, body: Async, agent: str | None = None) -> Async:
@@ -112,10 +145,12 @@ def _restore_events(
         sample.hearing.resumed()
 
 
-async def _prepare_input(original: Async, model: Model, input: list[ChatMessage], *args: Any, **kwargs: Any) -> Any:
-    prepared = await original(model, input, *args, **kwargs)
+async def _prepare_input(
+    original: Async, model: Model, input: list[ChatMessage], tools: Any, tool_choice: Any, config: GenerateConfig
+) -> Any:
+    prepared = await original(model, input, tools, tool_choice, config)
     if sample := solving_sample():
-        hosted.check_offered(sample, model, prepared.tools)
+        hosted.check_offered(sample, model, prepared.tools, config)
         if internals.current_origin() == "agent" and not sample.in_subagent:
             sample.hearing.listen(input, bridged=bridged.__name__ in sample.gateways)
     return prepared
@@ -207,6 +242,9 @@ async def _finish_log(original: Async, logger: Any, *args: Any, **kwargs: Any) -
 
 
 _WRAPPERS: dict[str, Sync] = {
+    "run_task": _run_task,
+    "turn": _turn,
+    "start_scoring": _start_scoring,
     "call_tool": _call_tool,
     "set_result": _set_result,
     "log_event": _log_event,

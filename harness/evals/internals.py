@@ -6,19 +6,22 @@ them, and `intercept` says what happens at each.
 """
 
 import inspect
+import traceback
 from collections import ChainMap
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, chdir, nullcontext
 from functools import wraps
 from importlib import import_module
+from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any
 
 from inspect_ai import Task
 from inspect_ai._eval import eval_set_pruning
-from inspect_ai._eval.loader import load_tasks
+from inspect_ai._eval.loader import create_tasks, load_tasks
 from inspect_ai._eval.task.constants import TASK_ALL_PARAMS_ATTR, TASK_FILE_ATTR
 from inspect_ai._eval.task.images import message_without_base64_content
-from inspect_ai._sentinel._scope import current_origin, in_final_scope
+from inspect_ai._sentinel._scope import current_origin
 from inspect_ai._util.background import run_in_background
 from inspect_ai._util.constants import BASE_64_DATA_REMOVED
 from inspect_ai._util.registry import (
@@ -48,7 +51,6 @@ from inspect_ai.model._model import collect_model_events
 from inspect_ai.solver._task_state import sample_state
 from inspect_ai.tool._mcp._remote import is_mcp_server_tool
 from inspect_ai.tool._tool import ToolApprovalError
-from inspect_ai.util._json import resolve_schema_references
 from inspect_ai.util._limit import suspend_limits
 from inspect_ai.util._sandbox.events import without_sandbox_events
 from inspect_ai.util._sandbox.identity import sandbox_operation_cwd
@@ -66,14 +68,11 @@ __all__ = [
     "current_origin",
     "decisive_tool_exception",
     "has_registry_params",
-    "in_final_scope",
     "is_mcp_server_tool",
     "load_tasks",
     "registry_params",
     "rejection_messages",
-    "resolve_event_calls",
     "resolve_events_attachments",
-    "resolve_schema_references",
     "run_in_background",
     "sample_active",
     "sample_state",
@@ -86,12 +85,15 @@ __all__ = [
 ]
 
 SEAMS = {
+    "run_task": ("_eval.run:task_run", "options"),
+    "turn": ("model._model:Model.generate", "self input tools"),
+    "start_scoring": ("hooks._hooks:emit_sample_scoring", "eval_set_id"),
     "call_tool": ("model._call_tools:call_tool", "tools message message_id call event"),
     "set_result": ("event._tool:ToolEvent._set_result", "self"),
     "log_event": ("log._transcript:Transcript._event", "self event"),
     "buffer_event": ("_eval.task.log:TaskLogger.log_sample_event", "self id epoch event"),
     "restore_events": ("log._transcript:Transcript._extend_restored_events", "self events attachments"),
-    "prepare_input": ("model._model:Model._prepare_input", "self input"),
+    "prepare_input": ("model._model:Model._prepare_input", "self input tools tool_choice config"),
     "generate": ("model._model:Model._generate_prepared", "self"),
     "bridge_request": ("agent._bridge.util:sentinel_tool_results", "bridge input"),
     "bridge_response": ("agent._bridge.util:apply_bridge_tool_approval", "bridge output history tools"),
@@ -138,7 +140,24 @@ def wrap(name: str, wrapper: Callable[..., Any]) -> None:
     def wrapped(*args: Any, **kwargs: Any) -> Any:
         return wrapper(original, *args, **kwargs)
 
-    setattr(owner, attribute, wrapped)
+    @wraps(original)
+    async def awaited(*args: Any, **kwargs: Any) -> Any:
+        return await wrapper(original, *args, **kwargs)
+
+    setattr(owner, attribute, awaited if inspect.iscoroutinefunction(original) else wrapped)
+
+
+def where_typed(path: object) -> AbstractContextManager[object]:
+    """Go back to the user's own folder, if `path` is among the arguments that they gave a task file.
+
+    Inspect builds such a task in its file's folder. That suits a path written in the file, but not one from `-T`.
+    """
+    loads = [frame.f_locals for frame, _ in traceback.walk_stack(None) if frame.f_code is create_tasks.__code__]
+    if isinstance(path, str | PurePath):
+        for value in (value for load in loads for value in load["task_args"].values()):
+            if isinstance(value, str | PurePath) and PurePath(value) == PurePath(path):
+                return chdir(loads[-1]["root_dir"])
+    return nullcontext()
 
 
 def building_task() -> bool:

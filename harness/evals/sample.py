@@ -22,7 +22,7 @@ from harness.evals.hearing import Hearing
 from harness.evals.session import Session, running
 from harness.evals.turns import Turns
 from harness.governor import Governor, Outcome, Ticket
-from harness.policy import Call, Policy
+from harness.policy import Call
 from harness.values import Json
 
 Describe = Callable[[Json, str], Awaitable[Call]]
@@ -205,21 +205,13 @@ def current_session() -> Session | None:
 
 
 def find_sample() -> GovernedSample | None:
-    """The running sample, if its task is governed. It starts here if `setup` didn't get to start it."""
+    """The running sample, if its task is governed. The first to ask starts it."""
     active = internals.sample_active()
     if active is None or (session := running.get(active.eval_id)) is None:
         return None
     if active not in _samples and (state := internals.sample_state()):
         _samples[active] = GovernedSample(session, state)
     return _samples.get(active)
-
-
-def start_sample(policy: Policy) -> GovernedSample:
-    if session := current_session():
-        session.policy = policy  # Until now it was known by its hash, which a file in another folder may share.
-    if (sample := find_sample()) is None:
-        raise HarnessError("A governed task's setup ran outside its eval. Run the task that govern() returned.")
-    return sample
 
 
 def agent_sample() -> GovernedSample | None:

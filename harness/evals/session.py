@@ -1,12 +1,13 @@
 """What the samples of one eval share: a policy, a trace and its chain, and pins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import Any
 
 import anyio.to_thread
-from inspect_ai.log import EvalPlan, EvalSampleSummary, EvalSpec
+from inspect_ai import Task
+from inspect_ai.log import EvalSampleSummary, EvalSpec
 
 from harness import settings
 from harness.evals import shown
@@ -15,14 +16,23 @@ from harness.governor import Pins
 from harness.policy import Policy
 from harness.values import Json, digest
 
-STEP = "governance"
-"""The name of the setup step that `govern()` adds."""
+MARK = "harness_policy"
+"""The attribute, of a governed task and of its first setup step, that gives the policy when called.
 
-policies: dict[str, Policy] = {}
-"""Those given to `govern()`, by hash, which is all that Inspect carries from a task to its eval."""
+`task_with()` can replace the step and a new task can borrow it, so either is enough. It is a function because a copy of
+a task, however deep, shares its functions.
+"""
 
 running: dict[str, "Session"] = {}
 """The governed evals under way, by eval id."""
+
+
+def setup_steps(task: Task) -> list[Any]:
+    return list(task.setup) if isinstance(task.setup, Sequence) else [task.setup] if task.setup else []
+
+
+def policy_of(task: Task) -> Policy | None:
+    return next((getattr(each, MARK)() for each in (*setup_steps(task), task) if hasattr(each, MARK)), None)
 
 
 def summary(policy: Policy) -> Json:
@@ -48,7 +58,7 @@ class Session:
 
     @cached_property
     def chain(self) -> Chain:
-        # Inspect swallows a hook's errors, so this waits for a sample, which it then stops.
+        # An eval that runs no sample, as when a retry finds them all done, starts no trace.
         return Chain(settings.trace_id(f"eval-{self.spec.task_id}"))
 
     def header(self, logged: Iterable[EvalSampleSummary]) -> Json:
@@ -71,12 +81,3 @@ class Session:
             finally:
                 if "chain" in self.__dict__:
                     await anyio.to_thread.run_sync(self.chain.close)
-
-
-def begin(spec: EvalSpec, plan: EvalPlan) -> None:
-    """Start a session if this eval's task is governed. Either of the two marks that `govern()` left is enough."""
-    steps = (step.params for step in plan.steps if step.solver.rpartition("/")[2] == STEP)
-    for mark in (*steps, (spec.metadata or {}).get("phionyx")):
-        if isinstance(mark, dict) and (policy := policies.get(str(mark.get("policy_hash")))):
-            running[spec.eval_id] = Session(spec, policy, bool(mark.get("open_ended")))
-            return

@@ -7,9 +7,7 @@ holds only what was released. A solver can also compose the final output itself;
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, wraps
 from typing import Any
 from uuid import uuid4
 
@@ -35,7 +33,6 @@ from harness.policy.turns import TextGate
 from harness.values import digest, map_strings, strings
 
 WITHHELD = "[withheld by policy]"
-current_turns: ContextVar["Turns | None"] = ContextVar("harness_turns", default=None)
 
 
 @dataclass(frozen=True)
@@ -211,25 +208,3 @@ def _rewrite(event: ModelEvent, released: ModelOutput, earlier_attachments: set[
     event.output = released.model_copy(update={"usage": event.output.usage}, deep=True)
     event.call = None
     internals.event_updated(event)
-
-
-@cache
-def install() -> None:
-    generate: Callable[..., Awaitable[ModelOutput]] = Model.generate
-
-    @wraps(generate)
-    async def governed(model: Model, input: Any, tools: Any = (), *args: Any, **kwargs: Any) -> ModelOutput:
-        turns = current_turns.get()
-        if turns is None or internals.current_origin() != "agent":
-            return await generate(model, input, tools, *args, **kwargs)
-
-        async def call(messages: list[ChatMessage]) -> ModelOutput:
-            return await generate(model, messages, tools, *args, **kwargs)
-
-        outer = current_turns.set(None)  # The guard's own call is no turn of the agent's.
-        try:
-            return await turns.generate(model, call, input, tools)
-        finally:
-            current_turns.reset(outer)
-
-    Model.generate = governed  # type: ignore[method-assign,assignment]

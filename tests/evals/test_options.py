@@ -1,5 +1,6 @@
 """`harness/governed`, and the options of Inspect that must not turn governance off."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -183,6 +184,31 @@ def test_a_bad_server_list_fails_when_the_task_is_built(content):
         Path("servers.json").write_text(content)
     with pytest.raises(ConfigError, match=r"servers\.json"):
         governance_server("servers.json")
+
+
+OURS = """
+from inspect_ai import task
+from harness import govern
+from tests.evals.kit import Office
+
+@task
+def ours(policy="policy.yaml"):
+    return govern(Office().task(), policy)
+"""
+
+
+@pytest.mark.parametrize(("arguments", "decision"), [({}, "release"), ({"policy": "policy.yaml"}, "block")])
+def test_a_relative_path_starts_where_it_was_written(theirs, arguments, decision):
+    Path("evals/ours.py").write_text(OURS)
+    policy_file("evals")
+    (sample,) = run("evals/ours.py", playing(SEND), task_args=arguments).samples
+    assert decisions(sample)[0] == ("send", decision)
+
+
+def test_our_task_file_takes_paths_from_the_users_folder(theirs):
+    arguments = {"task": "evals/theirs.py", "policy": "policy.yaml"}
+    shutil.copy(ROOT / "harness/tasks/governed.py", "evals/wrapper.py")
+    assert decisions(run("evals/wrapper.py", "mockllm/model", task_args=arguments).samples[0]) == [("send", "block")]
 
 
 def test_govern_wants_a_task():
