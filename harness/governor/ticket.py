@@ -21,7 +21,7 @@ class Approval:
     at: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Ticket:
     call: Call
     facts: ToolFacts
