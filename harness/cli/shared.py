@@ -1,8 +1,10 @@
 """What the commands that read evidence have in common."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import click
@@ -32,6 +34,17 @@ def progress(items: Iterable[Any], total: int) -> Iterator[Any]:
             ) as bar:
                 bar.update(done)
                 yield from bar
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For the import of Inspect: a third of its cost is the collector walking objects that will never be garbage."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def conversion(command: Callable[..., None]) -> Callable[..., None]:

@@ -45,10 +45,22 @@ class Report:
     notes: list[str] = field(default_factory=list)
     last_hash: str | None = None
     """Where the chain ends, if a whole chain was checked."""
+    trace: str | None = None
+    """Which chain that was: a prefix or `latest` may name another than was meant."""
 
     @property
     def verified(self) -> bool:
-        return self.fault is None
+        """Seals and coverage can't be checked of every chain. The other aspects must have been."""
+        return self.fault is None and all(self.aspects[aspect] == "passed" for aspect in ASPECTS[:3])
+
+    @property
+    def verdict(self) -> str:
+        if not self.verified:
+            return f"NOT VERIFIED: {self.fault or 'nothing was checked'}"
+        trace = f" of trace {self.trace}" if self.trace else ""
+        end = f", ending at {self.last_hash}" if self.last_hash else ""
+        skipped = ", ".join(aspect for aspect, status in self.aspects.items() if status == "not_checked")
+        return f"Verified: {self.envelopes} envelopes{trace}{end}." + (f" Not checked: {skipped}." if skipped else "")
 
     def fail(self, aspect: Aspect, message: str) -> None:
         if self.fault is None:
@@ -206,6 +218,7 @@ class ChainCheck:
 
     def finish(self, head: Json | None, *, head_required: bool = True) -> Report:
         report = self.report
+        report.trace = self._trace
         if not self.stopped and not report.envelopes:
             self.stopped = Fault("hashes", "the chain is empty")
         self._signatures.finish()
@@ -224,6 +237,7 @@ class ChainCheck:
                 faults.append((report.envelopes + 1, Fault("coverage", gap), True))
             elif unconfirmed == set() and report.aspects["seals"] == "passed":
                 report.aspects["coverage"] = "passed"
+                report.notes.append("Each run was compared with its host's transcript when it was sealed.")
         for _, found, is_damage in sorted(faults, key=lambda each: each[0]):
             report.fail(found.aspect, str(found))
             self.damage = self.damage or (str(found) if is_damage else None)
@@ -294,7 +308,9 @@ class ChainCheck:
             raise Fault("seals", self._lost)
         self._runs.check_sealed()
         self._runs.check_cohorts()
-        if head_required and not (seal and is_head(head, seal.current, str(seal.key))):
+        if not head_required:
+            report.notes.append("These envelopes came without their signed head: later runs may have been dropped.")
+        elif not (seal and is_head(head, seal.current, str(seal.key))):
             if head is None:
                 raise Fault("seals", "the chain's signed head is missing, so later runs may have been dropped")
             found = f"its signed head (for envelope {head.get('turn_index')}) doesn't fit its last seal"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from harness.evidence.envelope import content_hash
 from harness.evidence.keys import Signer
 from harness.evidence.store import Chain
-from harness.evidence.verify import verify_trace
+from harness.evidence.verify import Report, verify_trace
 from tests import peers
 from tests.evidence.chains import SIGNER, TRUSTED, call, cli, dump, foreign, load, open_run, ours, save
 
@@ -278,6 +278,14 @@ def test_phionyx_chains(trace, with_key, expected):
     ran = cli("verify", "--trace", trace, "--audit-root", peers.rge("audit"), "--json", *key)
     assert " ".join(json.loads(ran.stdout)["aspects"].values()) == f"{expected} not_checked not_checked"
     assert ran.exit_code == (1 if "failed" in expected else 0)
+
+
+def test_the_verdict_names_the_trace_and_what_was_not_checked(tmp_path):
+    foreign(tmp_path, "run-10")
+    verdict = cli("verify", "--trace", "run-1", "--audit-root", ".", "--key", SIGNER.public).stdout.splitlines()[-1]
+    assert verdict.startswith("Verified: 3 envelopes of trace run-10,")
+    assert verdict.endswith("Not checked: seals, coverage.")
+    assert not Report().verified
 
 
 def test_a_fault_cannot_drive_the_terminal(tmp_path):

@@ -29,12 +29,13 @@ def command(
         raise click.UsageError("Give either --into or --conversation.")
     folder, trusted = find_trace(settings.audit_root(audit_root), trace), trusted_keys(keys)
 
-    from harness.evals.convert import check_schema_version, convert_trace, files, join
+    with shared.importing():
+        from harness.evals.convert import check_schema_version, convert_trace, files, join
 
     check_schema_version(schema_version)
     location = into if into and not logs_dir else files.log_location(logs_dir or "logs", task, folder.name)
     if into:
-        check = join.join_file(into, folder, trusted, location)
+        check, doubt = join.join_file(into, folder, trusted, location)
         count = check.report.envelopes
     else:
         conversion, samples = convert_trace(
@@ -42,6 +43,6 @@ def command(
         )
         with files.replacing(location) as draft:
             files.write_archive(draft, samples, lambda: conversion.header(task))
-        check, count = conversion.check, conversion.count
+        check, count, doubt = conversion.check, conversion.count, conversion.check.report.fault
     click.echo(f"Wrote {count} envelopes to {location}")
-    shared.end_conversion(check.damage, check.report.fault)
+    shared.end_conversion(check.damage, doubt)

@@ -7,6 +7,7 @@ from harness.cli import shared
 
 @click.command()
 @shared.conversion
+@click.option("--logs-dir", metavar="DIR", expose_value=False, help="Ignored, so that a `convert` line works as it is.")
 def command(
     trace: str, task: str, conversation: bool, audit_root: str | None, keys: tuple[str, ...], schema_version: str | None
 ) -> None:
@@ -17,7 +18,8 @@ def command(
 
     folder, trusted = find_trace(settings.audit_root(audit_root), trace), trusted_keys(keys)
 
-    from harness.evals.convert import check_schema_version, convert_trace, files
+    with shared.importing():
+        from harness.evals.convert import check_schema_version, convert_trace, files
 
     check_schema_version(schema_version)
     conversion, samples = convert_trace(folder, trusted, "conversation" if conversation else "turns", shared.progress)

@@ -36,7 +36,8 @@ def command(
     from harness.report.sections import plain
 
     if log and not trace:
-        from harness.evals.convert.verify import verify_any
+        with shared.importing():
+            from harness.evals.convert.verify import verify_any
 
         report = verify_any(log, trusted_keys(keys), shared.progress)
     elif trace and not log:
@@ -52,9 +53,7 @@ def command(
         click.echo(json.dumps({"verified": report.verified, **asdict(report)}))
     else:
         lines = [f"{aspect:<11} {status}".replace("_", " ") for aspect, status in report.aspects.items()]
-        end = f", ending at {report.last_hash}" if report.last_hash else ""
-        verdict = f"NOT VERIFIED: {report.fault}" if report.fault else f"Verified: {report.envelopes} envelopes{end}."
-        click.echo("\n".join(map(plain, [*lines, *report.notes, verdict])))
+        click.echo("\n".join(map(plain, [*lines, *report.notes, report.verdict])))
     sys.exit(0 if report.verified else 1)
 
 

@@ -25,22 +25,22 @@ class UnsupportedSchema(ConfigError, ValueError):
     """A version of Inspect's log format that can't be written."""
 
 
-class _Last(dict[str, Any]):
-    """A stored chain's last envelope. It brings the chain's signed head along, in whatever list it is put."""
+class _Stored(dict[str, Any]):
+    """An envelope from a store. It brings its chain's signed head along, in whatever list it is put."""
 
-    head: Json | None = None
+    def __init__(self, envelope: Json, head: Json | None) -> None:
+        super().__init__(envelope)
+        self.head = head
 
 
 def envelope_chain_from_directory(audit_root: str | os.PathLike[str], trace_id: str) -> list[Json]:
     """The envelopes of a stored trace, in order and unchecked. A file that isn't JSON is an error."""
-    folder, envelopes = find_trace(settings.audit_root(audit_root), trace_id), []
+    folder = find_trace(settings.audit_root(audit_root), trace_id)
+    head, envelopes = read_head(folder), list[Json]()
     for entry in entries(folder, index_required=False):
         if entry.envelope is None:
             raise StoreError(f"Trace {folder.name}: {entry.problem}. `harness convert` can show what is left of it.")
-        envelopes.append(entry.envelope)
-    if envelopes:
-        last = envelopes[-1] = _Last(envelopes[-1])
-        last.head = read_head(folder)
+        envelopes.append(_Stored(entry.envelope, head))
     return envelopes
 
 
@@ -56,8 +56,8 @@ def envelope_chain_to_inspect_log(
     """A log with one sample for each envelope. If the chain is broken, its status is `error` and says why."""
     check_schema_version(schema_version)
     chain = list(envelopes)
-    head = getattr(chain[-1], "head", None) if chain else None
-    conversion = Conversion(run_id, ChainCheck(trusted_keys()), "turns", head)
+    heads = [envelope.head for envelope in chain if isinstance(envelope, _Stored)]
+    conversion = Conversion(run_id, ChainCheck(trusted_keys()), "turns", heads[-1] if heads else None, bool(heads))
     samples = [EvalSample.model_validate(sample) for sample in conversion.samples(map(Entry, chain))]
     log = conversion.header(task_name, model, extra_metadata)
     log.samples = samples

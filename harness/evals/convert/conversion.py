@@ -21,11 +21,12 @@ LAYOUTS: dict[str, Callable[[str], Layout]] = {"turns": Turns, "conversation": C
 
 
 class Conversion:
-    def __init__(self, trace_id: str, check: ChainCheck, layout: str, head: Json | None) -> None:
+    def __init__(self, trace_id: str, check: ChainCheck, layout: str, head: Json | None, stored: bool = True) -> None:
+        """Envelopes that don't come from a store have no head, and aren't broken for that."""
         self.check = check
         self.ids: dict[int | str, None] = {}
         self.count = 0
-        self._trace_id, self._form, self._head = trace_id, layout, head
+        self._trace_id, self._form, self._head, self._stored = trace_id, layout, head, stored
         self._layout = LAYOUTS[layout](trace_id)
         self._first: Read | None = None
         self._last: Read | None = None
@@ -41,7 +42,7 @@ class Conversion:
         for sample in self._layout.finish():
             self.ids[sample["id"]] = None
             yield sample
-        self.check.finish(self._head)
+        self.check.finish(self._head, head_required=self._stored)
 
     def _lay_out(self, position: int, entry: Entry) -> list[Json]:
         was_whole = not self.check.stopped

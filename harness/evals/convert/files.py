@@ -4,10 +4,10 @@ Inspect's own writer keeps every sample's summary in memory and takes about a mi
 goes straight into the archive that its readers expect.
 """
 
+import itertools
 import os
 import shutil
 import tempfile
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,11 +18,13 @@ from inspect_ai.log import EvalLog, EvalSample, condense_sample
 from pydantic_core import to_json
 
 from harness.errors import ConfigError, HarnessError, StoreError
+from harness.evals.convert.archive import Archive
 from harness.evals.convert.samples import summary
 from harness.evidence.traces import is_one_name
 from harness.values import Json
 
 SUMMARIES = "summaries.json"
+_BUFFER = 1 << 18
 
 
 def log_location(logs_dir: str | os.PathLike[str], task: str, run_id: str) -> str:
@@ -87,21 +89,22 @@ def encode(sample: Json, *, indent: int | None = None) -> bytes:
 def write_archive(path: Path, samples: Iterable[Json], header: Callable[[], EvalLog]) -> None:
     """`header` is called when the samples have run out."""
     with (
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        tempfile.TemporaryFile(dir=path.parent) as rows,
+        open(path, "wb", buffering=_BUFFER) as file,
+        tempfile.TemporaryFile(buffering=_BUFFER, dir=path.parent) as directory,
+        tempfile.TemporaryFile(buffering=_BUFFER, dir=path.parent) as rows,
     ):
+        archive, comma = Archive(file, directory), b""
         for sample in samples:
-            archive.writestr(member(sample), encode(sample))
-            rows.write(b"," * bool(rows.tell()) + to_json(summary(sample)))
-        with archive.open(SUMMARIES, "w", force_zip64=rows.tell() >= zipfile.ZIP64_LIMIT // 2) as summaries:
-            rows.seek(0)
-            summaries.write(b"[")
-            shutil.copyfileobj(rows, summaries)
-            summaries.write(b"]")
+            archive.add(member(sample), encode(sample))
+            rows.write(comma + to_json(summary(sample)))
+            comma = b","
+        rows.seek(0)
+        archive.add_long(SUMMARIES, itertools.chain([b"["], iter(lambda: rows.read(_BUFFER), b""), [b"]"]))
         log = header()
         start = log.model_dump_json(include={"version", "eval", "plan"}, exclude_none=True)
-        archive.writestr("_journal/start.json", start)
-        archive.writestr("header.json", log.model_dump_json(exclude_none=True))
+        archive.add("_journal/start.json", start.encode())
+        archive.add("header.json", log.model_dump_json(exclude_none=True).encode())
+        archive.finish()
 
 
 def write_json(out: BinaryIO, samples: Iterable[Json], header: Callable[[], EvalLog]) -> None:

@@ -33,14 +33,17 @@ _NEVER_SENT = ("parsing", "approval")
 """The errors of calls that Inspect itself stopped."""
 
 
-def join_file(source: str, folder: Path, trusted: Set[str], target: str) -> ChainCheck:
-    """Join the trace in `folder` to the log at `source`, and write that to `target`."""
+def join_file(source: str, folder: Path, trusted: Set[str], target: str) -> tuple[ChainCheck, str | None]:
+    """Join the trace in `folder` to the log at `source`, and write that to `target`.
+
+    Gives the chain's check, and the first reason why the joined log won't verify.
+    """
     with files.reading(source):
         log = read_eval_log(os.path.expanduser(source), resolve_attachments="full")
     check = _join(log, folder, trusted)
     with files.replacing(target) as draft:
         write_eval_log(log, draft, format="json" if target.endswith(".json") else "eval")
-    return check
+    return check, check.report.fault or verify_joined(log.samples or (), log.metadata[BRIDGE], trusted).fault
 
 
 def _join(log: EvalLog, folder: Path, trusted: Set[str]) -> ChainCheck:
@@ -189,32 +192,33 @@ def _tally(envelopes: Sequence[Envelope]) -> Json | None:
     return {"trace_id": last.own.trace, **{key: counts[key] for key in VERDICTS}, "last_hash": last.integrity.current}
 
 
-def verify_joined(log: EvalLog, made: Json, trusted: Set[str]) -> Report:
-    held = [[(data, parse(data)) for data in shown.envelopes_in(sample.events)] for sample in log.samples or ()]
+def verify_joined(samples: Sequence[EvalSample], made: Json, trusted: Set[str]) -> Report:
+    held = [[(data, parse(data)) for data in shown.envelopes_in(sample.events)] for sample in samples]
     chains: dict[str, list[tuple[Json, Envelope]]] = {trace: [] for trace in made["heads"]}
     for data, envelope in (each for envelopes in held for each in envelopes):
         # The producer is signed, so a governed log can't be passed off as a joined one, of which less is checked.
         if not envelope.own or envelope.subject.producer != "gateway":
             raise Fault("coverage", "it is labelled as joined to a gateway's chain, but no gateway wrote its envelopes")
         chains.setdefault(envelope.own.trace, []).append((data, envelope))
-    report, count = Report(fault="it holds no chain"), 0
+    report, count, notes = Report(fault="it holds no chain"), 0, list[str]()
     for trace, chain in chains.items():
         check = ChainCheck(trusted, trace)
         for data, _ in sorted(chain, key=lambda each: each[1].subject.turn_index):
             check.add(Entry(data))
         report = check.finish(made["heads"].get(trace))
         count = report.envelopes = count + report.envelopes
+        notes = report.notes = notes + report.notes
         if not report.verified:
             return report
     if len(chains) > 1:
-        report.last_hash = None
+        report.last_hash = report.trace = None
     calls = [
         list(_calls(sorted((envelope for _, envelope in envelopes), key=lambda e: e.subject.turn_index)).values())
         for envelopes in held
     ]
     served, outside = {_key(call)[0] for each in calls for call in each}, Counter[str]()
     with report.checking("coverage"):
-        for sample, signed, envelopes in zip(log.samples or (), calls, held, strict=True):
+        for sample, signed, envelopes in zip(samples, calls, held, strict=True):
             try:
                 if envelopes and sample.metadata.get("phionyx") != _tally([envelope for _, envelope in envelopes]):
                     raise Fault("coverage", "its metadata doesn't count what was signed")

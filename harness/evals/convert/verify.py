@@ -7,12 +7,10 @@ governed log needs what only that side signs.
 
 import hashlib
 import heapq
-import os
 import zipfile
 from collections.abc import Iterator, Sequence, Set
 from typing import cast
 
-import fsspec
 from inspect_ai.event import Event, SpanBeginEvent
 from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary, read_eval_log, read_eval_log_sample_summaries
 from pydantic_core import from_json, to_json
@@ -22,6 +20,7 @@ from harness.evals import shown
 from harness.evals.convert import files, samples
 from harness.evals.convert.conversion import BRIDGE, LAYOUTS, Conversion
 from harness.evals.convert.join import JOINED, verify_joined
+from harness.evals.logs import fetched, read_samples
 from harness.evals.verify import verify_log
 from harness.evidence.store import MALFORMED
 from harness.evidence.traces import Entry
@@ -29,11 +28,16 @@ from harness.evidence.verify import ChainCheck, Fault, Progress, Report, quietly
 from harness.values import Json, canonical
 
 _MADE_UP_BY_INSPECT = {"uuid", "span_id", "working_start"}
+_GIVEN = {"input", "choices", "target", "files", "setup", "error", "error_retries", "limit"}
 _SCORING = ("span_begin", "span_end", "score", "score_edit", "logger", "state", "store")
 
 
 def verify_any(location: str, trusted: Set[str], progress: Progress = quietly) -> Report:
-    location = os.path.expanduser(location)
+    with fetched(location) as path:
+        return verify_file(path, trusted, progress)
+
+
+def verify_file(location: str, trusted: Set[str], progress: Progress) -> Report:
     try:
         with files.reading(location):
             header = read_eval_log(location, header_only=True)
@@ -41,7 +45,7 @@ def verify_any(location: str, trusted: Set[str], progress: Progress = quietly) -
     except HarnessError:
         made = None
     if made is None:
-        return verify_log(location, trusted)
+        return verify_log(location, trusted, progress)
     report = Report()
     with report.checking():
         try:
@@ -56,7 +60,7 @@ def _verify(location: str, header: EvalLog, made: Json, trusted: Set[str], progr
     if made["format"] != samples.FORMAT or made["layout"] not in (*LAYOUTS, JOINED):
         raise Fault("coverage", "the log's layout is unknown to this release of harness")
     if made["layout"] == JOINED:
-        report = verify_joined(read_eval_log(location, resolve_attachments="full"), made, trusted)
+        report = verify_joined(list(read_samples(location)), made, trusted)
         broken = next(filter(None, made["broken"].values()), None)
     else:
         trace, head = header.eval.run_id, made["heads"].get(header.eval.run_id)
@@ -72,6 +76,10 @@ def _verify(location: str, header: EvalLog, made: Json, trusted: Set[str], progr
                     raise Fault("coverage", difference)
                 if header.eval.dataset.sample_ids != list(conversion.ids):
                     raise Fault("coverage", "its header lists other samples than it holds")
+        report.notes.append(
+            "This log was converted from a chain: coverage means that its samples show what the envelopes say. "
+            "Its header and scores aren't signed."
+        )
         broken = header.status != "success" and (header.error.message if header.error else header.status)
     if broken and report.verified:  # Such as a fault of the store's index, which a log doesn't carry.
         report.fail("hashes", f"at conversion, this was found: {broken}")
@@ -82,7 +90,7 @@ def _is_as_written(location: str, conversion: Conversion, progress: Progress) ->
     """The quick way, in little memory: converting each envelope again gives the archive's very bytes."""
     if not location.endswith(".eval"):
         return False
-    with fsspec.open(location, "rb", expand=False) as file, zipfile.ZipFile(file) as archive:
+    with zipfile.ZipFile(location) as archive:
         members = [each for each in archive.infolist() if each.filename.startswith("samples/")]
         if not members or len({each.filename for each in members}) < len(members):
             return False
@@ -108,9 +116,8 @@ def _is_as_written(location: str, conversion: Conversion, progress: Progress) ->
 
 def _difference(location: str, header: EvalLog, conversion: Conversion, progress: Progress) -> str | None:
     """The first thing that the log shows and its envelopes don't say, when it is read as Inspect reads it."""
-    logged = read_eval_log(location, resolve_attachments="full").samples or []
     order = {id: at for at, id in enumerate(header.eval.dataset.sample_ids or ())}
-    logged.sort(key=lambda sample: order.get(sample.id, len(order)))
+    logged = sorted(read_samples(location), key=lambda sample: order.get(sample.id, len(order)))
     held = [[samples.envelope_of(data) for data in shown.envelopes_in(sample.events)] for sample in logged]
     if any(len(envelopes) > 1 for envelopes in held):
         chain = list(heapq.merge(*held, key=lambda envelope: envelope["subject"]["turn_index"]))
@@ -149,7 +156,7 @@ def _shown(sample: EvalSample, expected: EvalSample) -> Json:
     choices = {"choices": {"__all__": {"message": {"id"}}}}
     events = sample.events[: len(expected.events)]
     return {
-        "input": sample.model_dump(mode="json", include={"input", "target", "error"}),
+        "input": sample.model_dump(mode="json", include=_GIVEN),
         "conversation": [message.model_dump(mode="json", exclude={"id"}) for message in sample.messages],
         "output": sample.output.model_dump(mode="json", exclude=choices),
         "metadata": [sample.metadata.get(key) for key in expected.metadata],

@@ -1,4 +1,5 @@
 import copy
+import io
 import json
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from inspect_ai.analysis import evals_df, samples_df
 from inspect_ai.event import InfoEvent, ToolEvent
 from inspect_ai.log import (
     EvalSample,
+    EvalSampleLimit,
     ProvenanceData,
     TagsEdit,
     convert_eval_logs,
@@ -24,6 +26,7 @@ from inspect_ai.scorer import includes
 
 from harness.errors import HarnessError
 from harness.evals.convert import (
+    archive,
     convert_trace,
     envelope_chain_from_directory,
     envelope_chain_to_inspect_log,
@@ -178,6 +181,7 @@ CHANGES = {
     "message": lambda log: setattr(log.samples[1].messages[-1], "content", "Other"),
     "metadata": lambda log: log.samples[1].metadata["phionyx"].update(trace_id="other"),
     "envelope": lambda log: log.samples[1].events[-1].data["output"].update(text="Other"),
+    "limit": lambda log: setattr(log.samples[1], "limit", EvalSampleLimit(type="time", limit=1)),
     "event dropped": lambda log: log.samples[1].events.pop(1),
     "call added": lambda log: log.samples[1].events.append(ToolEvent(id="x", function="rm", arguments={})),
     "note added": lambda log: log.samples[1].events.append(InfoEvent(data="Approved")),
@@ -292,7 +296,7 @@ def test_a_conversation_reads_as_one():
 
 def test_show_prints_a_json_log_and_writes_nothing():
     foreign("store", change=lambda record: record["output"].update(text="\x1b[2J\x9b\u202e"))
-    ran = cli("show", "--trace", "f", "--audit-root", "store")
+    ran = cli("show", "--trace", "f", "--audit-root", "store", "--logs-dir", "logs")
     assert ran.stdout.isascii() and "\x1b" not in ran.stdout
     assert [path.name for path in Path().iterdir()] == ["store"]
     Path("shown.json").write_text(ran.stdout)
@@ -315,6 +319,32 @@ def test_the_python_functions(home):
         envelope_chain_from_directory("~/store", "other")
     with pytest.raises(ValueError, match=r"v0\.3\.x"):
         envelope_chain_to_inspect_log(envelopes, task_name="replay", run_id="r", schema_version="v9")
+
+
+def test_envelopes_without_their_head_are_not_called_broken_nor_verified():
+    log = envelope_chain_to_inspect_log(load(ours("store")), task_name="replay", run_id="t")
+    assert log.status == "success"
+    assert "signed head is missing" in fault(write_log(log))
+
+
+@pytest.mark.parametrize("limit", [archive._LIMIT, 3000], ids=["zip", "zip64"])
+def test_an_archive_is_one_that_other_programs_read(monkeypatch, limit):
+    monkeypatch.setattr(archive, "_LIMIT", limit)
+    ours("store")
+    location = convert("t")
+    with zipfile.ZipFile(location) as written:
+        assert (written.testzip(), len(written.namelist())) == (None, 11)
+    assert fault(rewritten(location, lambda log: None)) is None
+
+
+def test_an_archive_holds_more_members_than_plain_zip_counts():
+    with open("many.zip", "wb") as file:
+        many = archive.Archive(file, io.BytesIO())
+        for number in range(2**16 + 1):
+            many.add(f"é{number}", b"%d" % number)
+        many.finish()
+    with zipfile.ZipFile("many.zip") as written:
+        assert (len(written.namelist()), written.read("é65536")) == (2**16 + 1, b"65536")
 
 
 @pytest.mark.parametrize("name", ["../out", "/tmp/out", "..", "a/../../b", "a\\b"])

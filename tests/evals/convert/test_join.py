@@ -148,6 +148,14 @@ def test_a_change_to_a_joined_call_is_caught(served, change):
     assert not verify_any("changed.eval", TRUSTED).verified
 
 
+def test_a_chain_with_calls_that_the_log_lacks_is_joined_with_a_warning(served):
+    log = read_eval_log(served.original)
+    log.samples.pop()
+    write_eval_log(log, "part.eval")
+    assert "was signed, but no tool event" in join(served.root, "part.eval").stderr
+    assert join(served.root, served.original, "--logs-dir", "out").stderr == ""
+
+
 def test_the_wrong_log_or_chain_is_refused_and_nothing_changes(served):
     other = run(Task(dataset=[Sample("Go.")]), playing()).location
     before = Path(other).read_bytes()
