@@ -23,8 +23,8 @@ from harness.evals import internals
 from harness.evals.sample import DESCRIBE, current_sample, released_call
 from harness.evals.server_schema import tool_params
 from harness.gateway import Gateway, Listed, ServerSpec, ServersSource, UpstreamError, load_servers
+from harness.gateway.caller import Caller, Profile, require
 from harness.gateway.config import where
-from harness.gateway.connection import Caller, Profile
 from harness.gateway.cycle import hide, screen_questions
 from harness.gateway.transports import Link, connect
 from harness.gateway.upstream import Upstream
@@ -185,8 +185,9 @@ async def _forward(gateway: Gateway, listed: Listed, call: Call) -> ToolResult:
 
 async def _sample(governor: Governor, upstream: Upstream, questions: Json) -> Json:
     """Answer a server's sampling requests with the eval's model, as Inspect's own client does."""
-    answers = {}
-    for key, question in (await screen_questions(governor, upstream, questions)).items():
+    answers, questions = {}, await screen_questions(governor, upstream, questions)
+    require(questions, _SAMPLING.capabilities)
+    for key, question in questions.items():
         answer = await _inspect.sampling_fn(None, CreateMessageRequestParams.model_validate(question["params"]))
         if isinstance(answer, ErrorData):
             raise MCPError.from_error_data(answer)

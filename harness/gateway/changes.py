@@ -10,8 +10,8 @@ from mcp.shared.subscriptions import SUBSCRIPTION_ID_META_KEY
 
 from harness.errors import HarnessError
 from harness.gateway import limits
+from harness.gateway.caller import nobody
 from harness.gateway.client import Client, Outbox, Request
-from harness.gateway.connection import nobody
 from harness.gateway.gateway import Gateway
 from harness.gateway.upstream import Upstream
 from harness.governor import Governor

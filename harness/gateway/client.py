@@ -18,11 +18,11 @@ import anyio
 from anyio.abc import TaskGroup
 from mcp.shared.dispatcher import DispatchContext, Outbound
 from mcp.shared.exceptions import MCPError
-from mcp_types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
+from mcp_types import INTERNAL_ERROR, INVALID_PARAMS
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from harness.gateway import limits
-from harness.gateway.connection import INFO, QUESTIONS
+from harness.gateway.caller import INFO, require
 from harness.governor import Approval, Ticket, visible
 from harness.values import Json, clip, map_strings
 
@@ -82,12 +82,14 @@ class Client:
 
     async def ask(self, channel: Outbound, questions: Json) -> Json:
         """Put questions to a handshake-era client, as requests."""
+        require(questions, self.capabilities)
         answers = {}
         with anyio.move_on_after(limits.ANSWER_SECONDS):
             for key, question in questions.items():
-                if QUESTIONS[question["method"]] not in self.capabilities:
-                    raise MCPError(INVALID_REQUEST, f"The server needs {question['method']}, which this client lacks.")
-                answers[key] = await channel.send_raw_request(question["method"], question["params"])
+                params = question["params"]
+                if params.get("mode") == "url":  # Only this era requires an id.
+                    params = {"elicitationId": secrets.token_urlsafe(12), **params}
+                answers[key] = await channel.send_raw_request(question["method"], params)
         return answers
 
 
@@ -106,7 +108,9 @@ class Request:
             if "progressToken" not in self.meta:
                 return
             params = {**params, "progressToken": self.meta["progressToken"]}
-        elif method == "notifications/message" and not self.client.wants_log(params):
+        elif (method == "notifications/message" and not self.client.wants_log(params)) or (
+            method == "notifications/elicitation/complete" and self.client.modern
+        ):
             return
         self._outbox = self._outbox or Outbox(self._group, self.channel)
         self._outbox.channel = self.channel
@@ -123,8 +127,7 @@ class Request:
 
     async def approve(self, ticket: Ticket) -> Approval | None:
         """Put a held call to the person at the host, if the host can show a form."""
-        modes = self.client.capabilities.get("elicitation")
-        if modes is None or ("url" in modes and "form" not in modes) or (self.client.modern and not self.round):
+        if self.client.modern and not self.round:
             return None
         arguments = map_strings(ticket.shown_arguments, lambda text: clip(text, _SHOWN_ARGUMENT_LIMIT))
         reasons = [f"Rule '{each.rule}': {each.reason}" for each in ticket.decision.findings if each.action == "ask"]
@@ -134,7 +137,7 @@ class Request:
         question = {"message": "\n".join(map(visible, lines)), "requestedSchema": form}
         try:
             answers = await self.ask({"approval": {"method": "elicitation/create", "params": question}})
-        except MCPError:
+        except MCPError:  # Also when it has no forms.
             return None
         match answers.get("approval"):
             case {"action": "accept", "content": {"approve": bool(approved)}}:
@@ -158,6 +161,7 @@ class _Round:
         self._asking = anyio.Lock(fast_acquire=True)
 
     async def ask(self, questions: Json) -> Json:
+        require(questions, self.request.client.capabilities)
         async with self._asking:
             self.questions, self.answered = questions, anyio.Event()
             self.news.set()

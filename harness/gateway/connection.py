@@ -6,10 +6,9 @@ of its own or returns them for a retry, and its changes reach `Connection.change
 
 import itertools
 import math
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, Literal
 
 import anyio
 from anyio.abc import TaskGroup
@@ -25,24 +24,26 @@ from mcp_types import (
     INVALID_REQUEST,
     LOG_LEVEL_META_KEY,
     METHOD_NOT_FOUND,
+    PARSE_ERROR,
     PROTOCOL_VERSION_META_KEY,
     SERVER_INFO_META_KEY,
 )
 from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION, MODERN_PROTOCOL_VERSIONS
 
-from harness import __version__
 from harness.errors import HarnessError
-from harness.gateway import limits
+from harness.gateway import limits, sdk
+from harness.gateway.caller import QUESTIONS, Caller, Flight, Profile, asking, is_question
 from harness.gateway.config import ServerSpec
 from harness.gateway.lines import UnreadableError
 from harness.gateway.transports import HttpError, Link
 from harness.values import Json
 
-INFO = {"name": "harness", "version": __version__}
-QUESTIONS = {"sampling/createMessage": "sampling", "elicitation/create": "elicitation", "roots/list": "roots"}
-"""What a server may ask of a client, and the capability that each needs."""
+_KINDS = ("tools", "prompts", "resources")
 _RETRY_SECONDS = 0.1
 _IDLE_SECONDS = 60
+# The SDK's HTTP transport and Inspect's sandbox transport report their own failures as if the server had sent them.
+_UNREADABLE = ("Failed to parse JSON response", "Failed to parse SSE message")
+_LOST = ("SSE stream failed", "MCP request failed before completing", "MCP request timed out before completing")
 
 
 class UpstreamError(HarnessError):
@@ -53,43 +54,6 @@ class UpstreamError(HarnessError):
         self.summary = f"Server {server!r}: {problem.rstrip('.')}."
         super().__init__(self.summary + caution)
         self.outcome = outcome
-
-
-class Profile(NamedTuple):
-    """The client that a server is started for. Where it can, the gateway speaks to the server as that client would."""
-
-    version: str = LATEST_HANDSHAKE_VERSION
-    capabilities: Mapping[str, Any] = {}
-    info: Mapping[str, Any] = INFO
-
-
-async def nobody(questions: Json) -> Json:
-    if questions:
-        raise MCPError(INVALID_REQUEST, "The server asked for input that this client can't give.")
-    return {}
-
-
-@dataclass(eq=False, slots=True)
-class Caller:
-    """Who a request is for."""
-
-    capabilities: Mapping[str, Any] = field(default_factory=dict)
-    meta: Json = field(default_factory=dict)
-    log_level: str | None = None
-    notify: Callable[[str, Json], None] = lambda method, params: None
-    ask: Callable[[Json], Awaitable[Json]] = nobody
-    """Takes requests by key, and gives their results by key."""
-
-
-@dataclass(eq=False, slots=True)
-class _Flight:
-    caller: Caller | None
-    scope: anyio.CancelScope
-    seconds: float
-    questions: int = 0
-
-    def restart_clock(self) -> None:
-        self.scope.deadline = math.inf if self.questions else anyio.current_time() + self.seconds
 
 
 class Connection:
@@ -112,18 +76,24 @@ class Connection:
         self.wants_roots = False
         self._group, self._profile = group, Profile()
         self._peer: JSONRPCDispatcher[Any] = JSONRPCDispatcher(link.incoming, link.outgoing)
-        self._flights: dict[int, _Flight] = {}
+        self._flights: dict[int, Flight] = {}
         self._numbers = itertools.count(1)
         self._trusted_until = math.inf
         self._next_roots: Json | None = None
         self._roots_asked, self._roots_due = 0, -math.inf
-        self._listening = anyio.CancelScope()
+        self._listening, self._stream = anyio.CancelScope(), ("", anyio.CancelScope())
+        self._was_deaf = False
         self._acknowledged, self._roots_fetched = anyio.Event(), anyio.Event()
 
     @property
     def capabilities(self) -> Json:
         found = self.greeting.get("capabilities")
         return found if isinstance(found, dict) else {}
+
+    @property
+    def sends_headers(self) -> bool:
+        """Whether a tool's schema can have its arguments copied into HTTP headers."""
+        return self.modern and self.spec.type == "http"
 
     @property
     def title(self) -> str:
@@ -182,7 +152,7 @@ class Connection:
     async def request(self, method: str, params: Json, caller: Caller | None = None, schema: Any = None) -> Json:
         """Send a request, once, and see it through any questions. `schema` is the input schema of a called tool."""
         number = next(self._numbers)
-        flight = self._flights[number] = _Flight(caller, anyio.CancelScope(), self.spec.timeout_seconds)
+        flight = self._flights[number] = Flight(caller, anyio.CancelScope(), self.spec.timeout_seconds)
         options = self._options(method, params, schema)
         if not self.modern:
             params.pop("inputResponses", None)
@@ -192,9 +162,12 @@ class Connection:
                 for _ in range(limits.INPUT_ROUNDS):
                     flight.restart_clock()
                     result = await self._peer.send_raw_request(method, params, options)
-                    if not self.modern or result.get("resultType") != "input_required":
+                    kind = result.get("resultType") or "complete"
+                    if kind == "complete":
                         self._answered()
                         return result
+                    if kind != "input_required" or not self.modern:  # Such as a task, whose result we'd never see.
+                        raise UpstreamError(self.name, "its answer is of a `resultType` that wasn't agreed", "unknown")
                     params = await self._retry(params, result, flight)
                 raise UpstreamError(self.name, f"it asked for input more than {limits.INPUT_ROUNDS} times in one call")
         except UnreadableError as error:
@@ -203,7 +176,9 @@ class Connection:
             self.close()
             raise UpstreamError(self.name, "it had ended our session, so the call didn't run") from None
         except MCPError as error:
-            if error.code != CONNECTION_CLOSED or (self.link.child and not isinstance(error, ConnectionClosedError)):
+            if error.code == PARSE_ERROR and error.message.startswith(_UNREADABLE):
+                raise UpstreamError(self.name, "its answer was dropped: it isn't valid JSON-RPC", "unknown") from None
+            if not isinstance(error, ConnectionClosedError) and not error.message.startswith(_LOST):
                 raise
             self._trusted_until = -math.inf
             raise UpstreamError(self.name, self.why_closed(error), "unknown") from None
@@ -235,16 +210,16 @@ class Connection:
         except (RequestTimeoutError, TimeoutError):
             if not self._flights:
                 self.close()
-        except MCPError:
+        except MCPError as error:
+            if error.message.startswith(_LOST):
+                self.close()
             self._answered()
         else:
             self._answered()
 
     async def listen(self, uris: set[str]) -> None:
         """Have a modern server tell us of its changes, and of those to `uris`."""
-        kinds = [
-            kind for kind in ("tools", "prompts", "resources") if _flag(self.capabilities.get(kind), "listChanged")
-        ]
+        kinds = [kind for kind in _KINDS if _flag(self.capabilities.get(kind), "listChanged")]
         wanted: Json = {f"{kind}ListChanged": True for kind in kinds}
         wanted |= {"resourceSubscriptions": sorted(uris)} if uris else {}
         previous, self._listening, self._acknowledged = self._listening, anyio.CancelScope(), anyio.Event()
@@ -260,12 +235,17 @@ class Connection:
         method, params = "subscriptions/listen", self._stamped({"notifications": wanted}, None)
         with scope:
             while True:
+                id = f"listen-{next(self._numbers)}"
+                options: CallOptions = {**self._options(method, {}), "request_id": id}
+                self._stream = id, anyio.CancelScope()
                 try:
-                    await self._peer.send_raw_request(method, params, self._options(method, {}))
+                    with self._stream[1]:
+                        await self._peer.send_raw_request(method, params, options)
                 except MCPError as error:
                     if error.code != CONNECTION_CLOSED:
                         acknowledged.set()
                         return
+                self._was_deaf = True
                 await anyio.sleep(limits.PROBE_SECONDS)
 
     async def roots_changed(self, roots: Json | None = None) -> None:
@@ -299,22 +279,22 @@ class Connection:
 
     def _options(self, method: str, params: Json, schema: Any = None) -> CallOptions:
         if self.spec.type != "http":
-            return {}
+            return sdk.untraced()
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: self.version}
         if self.modern:
             headers[inbound.MCP_METHOD_HEADER] = method
             if key := inbound.NAME_BEARING_METHODS.get(method):
                 headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(params[key])
-            if schema and not inbound.find_invalid_x_mcp_header(schema):
+            if schema:
                 headers |= inbound.mcp_param_headers(inbound.x_mcp_header_map(schema), params.get("arguments", {}))
-        return {"headers": headers}
+        return {**sdk.untraced(), "headers": headers}
 
-    async def _retry(self, params: Json, result: Json, flight: _Flight) -> Json:
+    async def _retry(self, params: Json, result: Json, flight: Flight) -> Json:
         questions = result.get("inputRequests") or {}
-        if not isinstance(questions, dict) or not all(map(_is_question, questions.values())):
+        if not isinstance(questions, dict) or not all(map(is_question, questions.values())):
             raise UpstreamError(self.name, "it asked for a kind of input that can't be governed")
         retry = {key: value for key, value in params.items() if key not in ("inputResponses", "requestState")}
-        with _asking([flight]):
+        with asking([flight]):
             if questions:
                 retry["inputResponses"] = await (flight.caller or self.idle).ask(questions)
             else:
@@ -339,6 +319,11 @@ class Connection:
             self.changed(method, body)
         elif method == "notifications/subscriptions/acknowledged":
             self._acknowledged.set()
+            for kind in _KINDS if self._was_deaf else ():  # A change may have come between two streams.
+                self.changed(f"notifications/{kind}/list_changed", {})
+            self._was_deaf = False
+        elif method == "notifications/cancelled" and body.get("requestId") == self._stream[0]:
+            self._stream[1].cancel()
         return True
 
     async def _on_notify(self, context: Any, method: str, params: Mapping[str, Any] | None) -> None:
@@ -350,7 +335,7 @@ class Connection:
         if QUESTIONS.get(method) not in self._profile.capabilities:
             raise MCPError(METHOD_NOT_FOUND, "Method not found", method)
         question = {"input": {"method": method, "params": dict(params or {})}}
-        with _asking(list(self._flights.values())):
+        with asking(list(self._flights.values())):
             answer = await self._roots(question) if method == "roots/list" else await self._caller().ask(question)
         if not isinstance(result := answer.get("input"), dict):
             raise MCPError(INVALID_REQUEST, "The client didn't answer.")
@@ -370,24 +355,6 @@ class Connection:
             self.roots, self._roots_due = roots, anyio.current_time() + _RETRY_SECONDS
         self._roots_fetched.set()
         return {"input": roots}
-
-
-@contextmanager
-def _asking(flights: list[_Flight]) -> Iterator[None]:
-    """A time limit measures the server, so it doesn't run while the client is being asked."""
-    for flight in flights:
-        flight.questions += 1
-        flight.restart_clock()
-    try:
-        yield
-    finally:
-        for flight in flights:
-            flight.questions -= 1
-            flight.restart_clock()
-
-
-def _is_question(value: Any) -> bool:
-    return isinstance(value, dict) and str(value.get("method")) in QUESTIONS
 
 
 def _flag(capability: Any, name: str) -> bool:

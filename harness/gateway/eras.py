@@ -1,19 +1,29 @@
 """Checking a host's requests, and dressing results for its era."""
 
+import json
 import math
 from typing import Any
 
 from mcp.shared.exceptions import MCPError
 from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
-from mcp_types import INVALID_PARAMS, LOG_LEVEL_META_KEY, METHOD_NOT_FOUND, SERVER_INFO_META_KEY, methods
+from mcp_types import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    LOG_LEVEL_META_KEY,
+    METHOD_NOT_FOUND,
+    SERVER_INFO_META_KEY,
+    methods,
+)
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION
 from pydantic import ValidationError
 
+from harness.gateway.caller import INFO, QUESTIONS
 from harness.gateway.client import Client
-from harness.gateway.connection import INFO, QUESTIONS
 from harness.values import Json
 
 RESERVED_META = "io.modelcontextprotocol/"
+OLD_NOT_FOUND = -32002
+_RETIRED_CODES = {OLD_NOT_FOUND: INVALID_PARAMS, -32042: INTERNAL_ERROR}
 _APPS = "io.modelcontextprotocol/ui"
 _MODERN_FIELDS = ("resultType", "ttlMs", "cacheScope")
 
@@ -57,15 +67,26 @@ def dress(method: str, result: Json, modern: bool) -> Json:
     meta = result.get("_meta")
     meta = meta if isinstance(meta, dict) else {}
     if modern:
-        hints = {"ttlMs": 0, "cacheScope": "private"} if method in methods.CACHEABLE_METHODS else {}
-        return {"resultType": "complete", **hints, **result, "_meta": {SERVER_INFO_META_KEY: INFO, **meta}}
+        if method in methods.CACHEABLE_METHODS:  # What a shared cache served would be neither decided nor recorded.
+            result = {"ttlMs": 0, **result, "cacheScope": "private"}
+        return {
+            **result,
+            "resultType": result.get("resultType") or "complete",
+            "_meta": {SERVER_INFO_META_KEY: INFO, **meta},
+        }
     if "resultType" not in result:
         return result
     result = {key: value for key, value in result.items() if key not in _MODERN_FIELDS and key != "_meta"}
     if not isinstance(result.get("structuredContent", {}), dict):
-        del result["structuredContent"]
+        text = json.dumps(result.pop("structuredContent"), ensure_ascii=False)
+        result["content"] = result.get("content") or [{"type": "text", "text": text}]
     meta = {key: value for key, value in meta.items() if key != SERVER_INFO_META_KEY}
     return result | ({"_meta": meta} if meta else {})
+
+
+def dress_error(error: MCPError, modern: bool) -> MCPError:
+    code = _RETIRED_CODES.get(error.code) if modern else None
+    return MCPError(code, error.message, error.data) if code else error
 
 
 def dress_tool(tool: Json, modern: bool) -> Json:

@@ -18,9 +18,10 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from harness import diagnostics
 from harness.errors import HarnessError, StoreError
 from harness.gateway import cycle, eras
+from harness.gateway.caller import INFO, Caller, Profile
 from harness.gateway.changes import Changes
 from harness.gateway.client import Client, Request, Rounds
-from harness.gateway.connection import INFO, Caller, Profile, UpstreamError
+from harness.gateway.connection import UpstreamError
 from harness.gateway.gateway import Gateway, Listed
 from harness.gateway.names import INSTRUCTIONS
 from harness.gateway.upstream import LISTS, Upstream
@@ -35,7 +36,6 @@ _OFFERED: Json = {
     "completions": {},
     "logging": {},
 }
-_OLD_NOT_FOUND = -32002
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,8 @@ class Front:
                 result = await self._rounds.serve(request, work)
             else:
                 result = await work(request)
+        except MCPError as error:
+            raise eras.dress_error(error, client.modern) from None
         except HarnessError as error:
             if isinstance(error, StoreError):
                 diagnostics.warn("call stopped", why=str(error))
@@ -210,9 +212,7 @@ class Front:
                 items = list(merged.values())
             if LISTS[kind][1] in self._capabilities():  # Asking may have been what first started the servers.
                 rest = gateway.upstreams[0].listings[kind].rest if len(gateway.upstreams) == 1 else {}
-                # A listing that a shared cache kept would outlive a hold.
-                hints = {"cacheScope": "private"} if "cacheScope" in rest else {}
-                hidden: Json = cycle.hide(governor, {**rest, **hints, kind: items})
+                hidden: Json = cycle.hide(governor, {**rest, kind: items})
                 return hidden
         raise MCPError(METHOD_NOT_FOUND, "Method not found", request.method)
 
@@ -262,12 +262,7 @@ class Front:
     async def _read(self, request: Request) -> Json:
         governor = self._host.governor(request)
         upstream = await self._owner(request, governor, request.params["uri"])
-        try:
-            return await self._send(request, governor, upstream, _only(request, "uri"))
-        except MCPError as error:
-            if error.code == _OLD_NOT_FOUND and request.client.modern:
-                raise MCPError(INVALID_PARAMS, error.message, error.data) from None
-            raise
+        return await self._send(request, governor, upstream, _only(request, "uri"))
 
     async def _complete(self, request: Request) -> Json:
         governor, reference = self._host.governor(request), request.params["ref"]
@@ -290,8 +285,7 @@ class Front:
     async def _owner(self, request: Request, governor: Governor, uri: str) -> Upstream:
         upstream = await self.gateway.owner(governor, uri)
         if upstream is None:
-            code = INVALID_PARAMS if request.client.modern else _OLD_NOT_FOUND
-            raise MCPError(code, "Resource not found", {"uri": uri})
+            raise MCPError(eras.OLD_NOT_FOUND, "Resource not found", {"uri": uri})
         return upstream
 
     async def _send(self, request: Request, governor: Governor, upstream: Upstream, params: Json) -> Json:

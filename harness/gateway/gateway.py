@@ -12,8 +12,9 @@ from mcp.shared.uri_template import UriTemplate
 
 from harness import diagnostics
 from harness.gateway import limits
+from harness.gateway.caller import Caller
 from harness.gateway.config import ServerSpec
-from harness.gateway.connection import Caller, UpstreamError
+from harness.gateway.connection import UpstreamError
 from harness.gateway.names import RESERVED, shown_names
 from harness.gateway.upstream import Listing, Upstream
 from harness.governor import Governor

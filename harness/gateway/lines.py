@@ -30,7 +30,7 @@ from mcp_types import (
 from harness.gateway import limits, sdk
 from harness.values import Json
 
-_CHUNK = 2**18
+_CHUNK = 2**16  # What a pipe holds. A larger buffer costs a fresh memory mapping for each read.
 _EDGE = 1024
 _CANCEL_SECONDS = 0.5
 _FIRST_KEYS = re.compile(rb'\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"\\]*"|-?\d+)\s*,\s*)*"\w+"\s*:')

@@ -63,6 +63,8 @@ def _client(spec: ServerSpec) -> httpx2.AsyncClient:
 async def _inspect(response: httpx2.Response) -> None:
     if response.status_code in (401, 403):
         raise HttpError(f"it refused our credentials (HTTP {response.status_code}). Check the entry's `headers`.")
+    if response.status_code in (502, 503, 504):
+        raise HttpError(f"it, or a proxy before it, answered with HTTP {response.status_code}")
     if "text/event-stream" not in response.headers.get("content-type", ""):
         response.stream = _Limited(response.stream)
 

@@ -11,14 +11,18 @@ from urllib.request import url2pathname
 import anyio
 import psutil
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.inbound import find_invalid_x_mcp_header
 from mcp_types import METHOD_NOT_FOUND
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from harness import diagnostics
 from harness.errors import HarnessError
 from harness.gateway import limits
+from harness.gateway.caller import Caller, Profile
 from harness.gateway.config import ServerSpec
-from harness.gateway.connection import Caller, Connection, Profile, UpstreamError
+from harness.gateway.connection import Connection, UpstreamError
 from harness.gateway.transports import HttpError, Transport, connect
+from harness.governor import visible
 from harness.policy import Descriptor
 from harness.policy.presets import working_folder
 from harness.values import Json, clip
@@ -236,6 +240,8 @@ class Upstream:
             except UpstreamError as error:
                 raise UpstreamError(self.name, f"{method} failed: {error.summary.partition(': ')[2]}") from None
             except MCPError as error:
+                if "" in cursors:
+                    break
                 if not cursors and (error.code == METHOD_NOT_FOUND or capability not in connection.capabilities):
                     break
                 raise UpstreamError(self.name, f"{method} failed with error {error.code}") from None
@@ -245,10 +251,14 @@ class Upstream:
             for raw in listed:
                 if not (isinstance(raw, dict) and isinstance(raw.get(key), str)):
                     continue
+                if connection.sends_headers and (fault := find_invalid_x_mcp_header(raw.get("inputSchema"))):
+                    diagnostics.warn("tool left out", server=self.name, tool=visible(raw[key]), why=visible(fault))
+                    continue
                 if items.setdefault(raw[key], Descriptor(raw, connection.version)).raw != raw and kind == "tools":
                     raise UpstreamError(self.name, "it lists two different tools under one name")
             rest = page if rest is None else rest
-            if not cursor:
+            # An empty cursor is a cursor like any other, but some servers mean "no more" by it, and start again.
+            if cursor is None or (str(cursor) in cursors and "" in cursors):
                 break
             if str(cursor) in cursors or len(cursors) >= limits.PAGES:
                 how = "repeats a cursor" if str(cursor) in cursors else f"has over {limits.PAGES:,} pages"

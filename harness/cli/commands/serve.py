@@ -15,6 +15,7 @@ def command(config: Path, policy: str, transport: str, port: int | None, host: s
     if transport == "stdio" and (port is not None or host or names):
         raise click.UsageError("--port, --host and --allow-host need --transport http.")
     import gc
+    import logging
 
     # Importing makes many objects and no garbage. Left out of every collection, they cost neither start-up nor calls.
     gc.disable()
@@ -24,6 +25,8 @@ def command(config: Path, policy: str, transport: str, port: int | None, host: s
 
     gc.freeze()
     gc.enable()
+    # The SDK's transports log URLs and pieces of answers, with their secrets. We report the same failures without.
+    logging.getLogger("mcp.client").setLevel(logging.CRITICAL)
     if transport == "stdio":
         anyio.run(serve_stdio, config, policy)
     else:
