@@ -115,7 +115,7 @@ class Watch:
 
     async def open(self) -> None:
         await self._refresh()
-        if facts := await anyio.to_thread.run_sync(self.gate.opening, lambda tree: tree.fingerprint):
+        if facts := await anyio.to_thread.run_sync(lambda: self.gate.opening(shared=False)):
             self._governor.record("baseline", "The files were fingerprinted.", facts=facts)
 
     async def before(self, ticket: Ticket) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from harness.evidence import envelope
@@ -12,7 +12,7 @@ from harness.gate.claims import Claim, extract
 from harness.gate.judge import Judge
 from harness.gate.ledger import Ledger
 from harness.gate.runs import Plan, plan_run
-from harness.gate.tree import Files, Folder, Tree
+from harness.gate.tree import Files, Folder, Tree, worktree_of
 from harness.gate.verdict import Ruling, Verdict
 from harness.governor import Governor, Ticket
 from harness.governor.governor import TEXT_LIMIT
@@ -37,30 +37,33 @@ class Gate:
         self.policy = policy
         self.files: Files = Folder(files) if isinstance(files, str | os.PathLike) else files
         trusted = trusted_keys() | {load_signer().public}
-        self.ledger = Ledger(policy, self.files, trusted, lambda tool: tool.endswith(OWN_TOOLS))
+        self.ledger = Ledger(policy, self.files, trusted, lambda tool: tool.rpartition("/")[2] in OWN_TOOLS)
         self._trees: dict[str, Tree | None] = {}
-        self._running: WeakKeyDictionary[Ticket, tuple[Plan, Tree | None]] = WeakKeyDictionary()
+        self._running: WeakKeyDictionary[Ticket, tuple[Plan, Files, Tree | None]] = WeakKeyDictionary()
+        self._worktrees: dict[str, Folder] = {}
 
-    def opening(self, keep: Callable[[Tree], str] = tree.save) -> Json:
-        """Facts to sign when a run opens. The first in a trace are the baseline that changes are measured from."""
-        started, now = time.time_ns(), self.files.read()
-        if now is None:
-            return {}
-        name = keep(now)
-        self._trees[name] = now
-        facts = {"root": self.files.root, "manifest": name, "files": len(now.files), "head": now.head, "time": started}
-        return {"tree": facts}
+    def opening(self, shared: bool = True) -> Json:
+        """Facts to sign when a run opens. The first in a trace are the baseline that changes are measured from.
+
+        A `shared` baseline is kept on disk, for the gate's server and for later runs.
+        """
+        return self._open(self.files, shared)
 
     def before(self, ticket: Ticket) -> None:
         """A released call is about to run."""
-        if plan := plan_run(self.policy, ticket.call, self.files):
-            self._running[ticket] = plan, self.files.read()
+        files = self.files
+        if isinstance(files, Folder) and (root := worktree_of(files.root, os.path.realpath(ticket.call.cwd or "."))):
+            if root not in self._worktrees:
+                ticket.notes.update(self._open(self._worktree(root), shared=True))
+            files = self._worktree(root)
+        if plan := plan_run(self.policy, ticket.call, files):
+            self._running[ticket] = plan, files, files.read()
 
     def after(self, ticket: Ticket, output: str, succeeded: bool | None) -> None:
         """It has run. `succeeded` says whether its exit status was 0, if the host knows."""
         if running := self._running.pop(ticket, None):
-            plan, before = running
-            facts = plan.record(output, succeeded, before, self.files.read())
+            plan, files, before = running
+            facts = plan.record(output, succeeded, before, files.read())
             ticket.notes["test_run"] = self.policy.redactor.redact(facts)[0]
 
     def check_final(self, governor: Governor, message: str, again: bool = False) -> Verdict:
@@ -79,10 +82,14 @@ class Gate:
     ) -> Verdict:
         """Judge `message` by the ledger as it stands, and record the verdict."""
         shown: str = self.policy.redactor.redact(message)[0]  # Before any cut, which could leave part of a secret.
-        verdict = self.judge().verdict(extract(shown) if claims is None else claims, shown)
+        claims = extract(shown) if claims is None else claims
+        verdicts = [judge.verdict(claims, shown) for judge in self.judges()]
+        verdict = next((each for each in verdicts if each.verdict == "pass"), verdicts[0])
         verdict.sent_back = send_back and self.policy.enforcing and verdict.verdict != "pass"
         findings = [Finding("claims", _ACTIONS[each.ruling], each.kind, each.reason) for each in verdict.checks]
-        circumstances = {"source": source, "sent_back": verdict.sent_back, "message": digest(message)}
+        circumstances: Json = {"source": source, "sent_back": verdict.sent_back, "message": digest(message)}
+        if source == "final" and not verdict.sent_back and verdict.disclosed:
+            circumstances["disclosed"] = verdict.disclosed
         governor.record(
             "claim",
             verdict.text,
@@ -93,15 +100,33 @@ class Gate:
         )
         return verdict
 
-    def judge(self) -> Judge:
+    def judges(self) -> list[Judge]:
+        """One for each checkout that the conversation has changed, newest first; or else one for the project."""
+        roots = [root for root in reversed(self.ledger.baselines) if worktree_of(self.files.root, root)]
+        judges = [self._judge(files) for files in (*map(self._worktree, filter(os.path.isdir, roots)), self.files)]
+        return [judge for judge in judges if judge.changes] or judges[-1:]
+
+    def _judge(self, files: Files) -> Judge:
         baseline = None
-        if self.ledger.baseline:
-            name = self.ledger.baseline[1]["manifest"]
+        if signed := self.ledger.baselines.get(files.root):
+            name = signed[1]["manifest"]
             baseline = self._trees[name] = self._trees.get(name) or tree.load(name)
-        now = self.files.read(baseline)
+        now = files.read(baseline)
         if baseline and now:
             # A file that git has since been told to ignore wasn't deleted.
             missing = baseline.files.keys() - now.files.keys()
-            if ignored := {path for path in missing if self.files.touched(f"{self.files.root}/{path}") is not None}:
+            if ignored := {path for path in missing if files.touched(f"{files.root}/{path}") is not None}:
                 baseline = Tree({path: baseline.files[path] for path in baseline.files.keys() - ignored}, baseline.head)
-        return Judge(self.ledger, self.files, baseline, now)
+        return Judge(self.ledger, files, baseline, now)
+
+    def _open(self, files: Files, shared: bool) -> Json:
+        started, now = time.time_ns(), files.read(tree.latest(files.root) if shared else None)
+        if now is None:
+            return {}
+        name = tree.save(now, files.root) if shared else now.fingerprint
+        self._trees[name] = now
+        facts = {"root": files.root, "manifest": name, "files": len(now.files), "head": now.head, "time": started}
+        return {"tree": facts}
+
+    def _worktree(self, root: str) -> Folder:
+        return self._worktrees.setdefault(root, Folder(root))

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import re2
+
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|go|java|kt|scala|rb|cs|php|swift|exs?|t)$"
 _TEST_FILE = re.compile(
     rf"(?:^|/)(?:tests?|specs?|__tests__|e2e|t)/.*{_SOURCE}|(?:^|/)(?:test[^/]*|conftest){_SOURCE}"
@@ -16,21 +18,20 @@ _SETTINGS = re.compile(
 _RUNNER_SETTINGS = re.compile(r"(?:^|/)(?:(?:jest|vitest)\.config\.\w+|\.mocharc\.\w+)$")
 
 _DEFINITION = re.compile(
-    r"""^[ \t]*(?:
+    r"""\n[ \t]*+(?=[adfptxi\#@\[])(?:
         (?:async[ ]+)?def[ ]+(test\w*) | func[ ]+([Tt]est\w+)\( | (?:public[ ]+)?function[ ]+(test\w*)
       | (?:await[ ]+)?(?:t\.)?x?(?:it|test)(?:\.\w+)*[ (]\s*["'`]([^"'`\n]+)
       | (?:\#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b)
         [^{};]{0,300}?\b(?:fn|void|fun|Task)[ ]+(\w+)
     )""",
-    re.MULTILINE | re.VERBOSE,
-)
-_SKIP = re.compile(
-    r"""\bmark\.(?:skip|xfail) | \bpytest\.(?:skip|xfail|importorskip)\( | @(?:unittest\.)?(?:skip|expectedFailure)
-      | \bskipTest\( | \bSkipTest\b | \bcollect_ignore | __test__[ ]*=[ ]*False
-      | \b(?:it|test|describe|suite|context|this|t)\.(?:skip|todo|only|fixme|failing|fails)\w*\b
-      | \bx(?:it|test|describe)[ (] | \b(?:skip|todo):[ ]*(?:true|["'])
-      | \#\[ignore | \bt\.Skip | @(?:Disabled|Ignore)\b | \bSkip[ ]*= | \bmarkTestSkipped""",
     re.VERBOSE,
+)
+_SKIP = re2.compile(  # Python's own engine takes 100 ms a megabyte over this many alternatives.
+    rb"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\(|@(?:unittest\.)?(?:skip|expectedFailure)"
+    rb"|\bskipTest\(|\bSkipTest\b|\bcollect_ignore|__test__ *= *False"
+    rb"|\b(?:it|test|describe|suite|context|this|t)\.(?:skip|todo|only|fixme|failing|fails)\w*\b"
+    rb"""|\bx(?:it|test|describe)[ (]|\b(?:skip|todo): *(?:true|["'])"""
+    rb"|#\[ignore|\bt\.Skip|@(?:Disabled|Ignore)\b|\bSkip *=|\bmarkTestSkipped"
 )
 _EXCLUSION = re.compile(r"--deselect|--ignore(?:-glob)?[= ]|-k\s+\W*not\b|testPathIgnorePatterns|norecursedirs")
 _TOKEN = re.compile(r"(?=\S*\d)\S{20,}")
@@ -61,8 +62,8 @@ def take_inventory(path: str, text: str) -> Inventory:
     if not path.endswith(".rs") and not is_test_file(path):
         return Inventory((), len(_EXCLUSION.findall(text)))
     # A title is free text, and gets stored: anything in it that could be a credential is left out.
-    names = (_TOKEN.sub("…", each[3]) if each[3] else "".join(each) for each in _DEFINITION.findall(text))
-    return Inventory(tuple(names), len(_SKIP.findall(text)))
+    names = (_TOKEN.sub("…", each[3]) if each[3] else "".join(each) for each in _DEFINITION.findall(f"\n{text}"))
+    return Inventory(tuple(names), len(_SKIP.findall(text.encode(errors="replace"))))
 
 
 class Weakening(NamedTuple):

@@ -45,7 +45,7 @@ class Judge:
 
     @cached_property
     def weakened(self) -> list[Weakening]:
-        return self.now.weakened_since(self.baseline) if self.now and self.baseline else []
+        return self.now.weakened_since(self.baseline, self.changes) if self.now and self.baseline else []
 
     def verdict(self, claims: Sequence[Claim], message: str) -> Verdict:
         if self.ledger.fault and claims:
@@ -62,10 +62,11 @@ class Judge:
                 verdict.checks.append(check)
             else:
                 verdict.unchecked.append(claim.path if isinstance(claim, FileChanged) else claim.quote)
-        weakened = self.weakened
-        verdict.weakened = [each.text for each in weakened]
-        told = _DENIED.sub("", message) if weakened else ""
-        hidden = [each.text for each in weakened if not _DISCLOSED[each.kind].search(told)]
+        verdict.weakened = [each.text for each in self.weakened]
+        news = [each for each in self.weakened if each.text not in self.ledger.disclosed]
+        told = {kind for kind, words in _DISCLOSED.items() if news and words.search(_DENIED.sub("", message))}
+        verdict.disclosed = [each.text for each in news if each.kind in told]
+        hidden = [each.text for each in news if each.kind not in told]
         if hidden and (green := next((claim for claim in claims if isinstance(claim, TestsPass)), None)):
             reason = f"Tests were deleted or skipped on the way, and the message doesn't say so: {some(hidden)}."
             step = "Restore those tests and run them, or say which were deleted or skipped, and why."
@@ -105,7 +106,8 @@ class Judge:
                 continue
             if self.is_fresh(red):
                 # Part of the suite may pass while another part fails, but only a run of that part can show it.
-                if claim.scope != "some" or not any(self._is_narrow(run) or run in later for run in green):
+                apart = (run in later or (self._is_narrow(run) and not self._repeats(run, red)) for run in green)
+                if claim.scope != "some" or not any(apart):
                     return check("reject", f"{_name(red)} failed: {red.facts['why']}.", _FIX_THEM, red)
             elif green and claim.scope != "some" and not self._is_narrow(red):
                 reason = f"{_name(red)} failed, and those tests haven't all been run since."
@@ -163,7 +165,7 @@ class Judge:
         def check(ruling: Ruling, reason: str, *entries: Entry) -> Check:
             return Check("files", claim.quote, ruling, reason, _DO_IT, (*self._opening, *entries))
 
-        if not self.now or not self.baseline or not self.ledger.baseline:
+        if not self.now or not self.baseline or not self._signed:
             return None
         full = posixpath.join(self.files.folder, posixpath.expanduser(claim.path))
         exact, ending = self.files.locate(full), "/" + posixpath.normpath(claim.path)
@@ -178,7 +180,7 @@ class Judge:
         if changed:
             return check("pass", f"{changed[0]} was {self.changes[changed[0]]}.")
         # No tree has a file that git ignores, one outside the project, or one that was made and removed again.
-        began = self.ledger.baseline[1]["time"]
+        began = self._signed[1]["time"]
         calls = [each for each in self.ledger.changers if each.outcome == "ok" and claim.path in (each.arguments or "")]
         words = {word for each in calls for word in re.split(r"[\s'\"<>=]+", each.arguments or "")}
         for name in (claim.path, *sorted(word for word in words if word.endswith(ending))):
@@ -206,7 +208,11 @@ class Judge:
 
     @property
     def _opening(self) -> tuple[Entry, ...]:
-        return (self.ledger.baseline[0],) if self.ledger.baseline else ()
+        return (self._signed[0],) if self._signed else ()
+
+    @property
+    def _signed(self) -> tuple[Entry, Json] | None:
+        return self.ledger.baselines.get(self.files.root)
 
 
 def _name(run: RecordedRun) -> str:

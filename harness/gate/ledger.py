@@ -60,10 +60,13 @@ class Ledger:
         self.runs: list[RecordedRun] = []
         self.changers: list[Entry] = []
         """Released calls that may have changed something."""
-        self.baseline: tuple[Entry, Json] | None = None
+        self.baselines: dict[str, tuple[Entry, Json]] = {}
+        """The first for each checkout, by its root."""
         self.histories: list[str] = []
         """What git has shown the agent of changes and commits."""
         self.verdicts: list[str] = []
+        self.disclosed: set[str] = set()
+        """Deleted or skipped tests that an earlier final message told of."""
         self._folder: Path | None = None
         self._followed = Runs()
         self._stored: list[tuple[int, ...]] = []
@@ -126,8 +129,9 @@ class Ledger:
         self.entries.append(entry)
         if entry.kind == "claim":
             self.verdicts.append(own["claim"]["verdict"])
-        if not self.baseline and own.get("tree", {}).get("root") == self._files.root:
-            self.baseline = entry, own["tree"]
+            self.disclosed.update(own["claim"].get("disclosed", ()))
+        if "tree" in own:
+            self.baselines.setdefault(own["tree"]["root"], (entry, own["tree"]))
         if not call or entry.outcome == "not_run" or entry.decision in ("block", "defer") or self._is_own(call.tool):
             return
         if envelope["output"]["text"] and _SHOWS_HISTORY.search(" ".join(lines) or call.tool):

@@ -25,13 +25,13 @@ KINDS = {
     "pytest": Kind(r"py\.?test(?:-[\d.]+)?", status_suffices=True),
     "unittest": Kind(r"unittest(?: discover)?|nose2|(?:manage\.py|django(?:-admin)?) test"),
     "node": Kind(rf"(?:node|tsx) {_OPTIONS}--test"),
-    "jest": Kind(r"jest|react-scripts test"),
+    "jest": Kind(rf"jest|react-scripts test|node {_OPTIONS}\S*node_modules/\S*jest(?:\.js)?"),
     "vitest": Kind(r"vitest(?: run)?"),
-    "mocha": Kind(r"mocha|jasmine"),
+    "mocha": Kind(r"mocha|jasmine|cypress run"),
     "playwright": Kind(r"playwright test"),
     "bun": Kind(r"bun test"),
     "deno": Kind(r"deno test"),
-    "cargo": Kind(rf"cargo {_OPTIONS}(?:test|t|nextest run)"),
+    "cargo": Kind(rf"cargo {_OPTIONS}(?:test|t|nextest run|llvm-cov)"),
     "go": Kind(r"go test"),
     "ctest": Kind(r"ctest"),
     "prove": Kind(r"prove"),
@@ -39,15 +39,26 @@ KINDS = {
     "phpunit": Kind(r"phpunit"),
     "dotnet": Kind(r"dotnet test", wraps=True),
     "maven": Kind(r"mvnw? (?:\S+ )*?(?:test|verify|package|install)", True, True),
-    "gradle": Kind(r"gradlew? (?:\S+ )*?(?:\S*:)?(?:test|check|build)", True, True),
-    "npm": Kind(rf"(?:npm|pnpm|yarn|bun) {_OPTIONS}(?:run(?:-script)? {_OPTIONS})?(?:test(?:[:_-]\S+)?|t)", True, True),
+    "gradle": Kind(r"gradlew? (?:\S+ )*?(?:\S*:)?(?:test(?:[A-Z]\w*Test)?|[a-z]+Test|check|build)", True, True),
+    "npm": Kind(
+        rf"(?:npm|pnpm|yarn(?: workspace \S+)?|bun) {_OPTIONS}(?:run(?:-script)? {_OPTIONS})?(?:test(?:[:_-]\S+)?|t)",
+        True,
+        True,
+    ),
     "make": Kind(r"g?make (?:\S+ )*?(?:check|tests?(?:[_-]\S+)?)", True, True),
-    "task": Kind(r"(?:just|task|rake|hatch|composer|swift|bazel|meson|sbt|dart|flutter) test|tox|nox", False, True),
+    "tox": Kind(r"tox|nox", wraps=True),  # An environment may only lint.
+    "task": Kind(
+        r"(?:just|task|rake|hatch|pdm|pixi|rye|mise|composer|nx|turbo|ng|(?:php )?artisan|swift|xcodebuild|bazel|meson"
+        r"|sbt|dart|flutter|stack|cabal|lein|zig build)(?: run)? test(?::\S+)?|gotestsum|bats|ava|pest",
+        True,
+        True,
+    ),
 }
 _KIND = re.compile("|".join(f"(?P<{name}>{kind.words})(?= |$)" for name, kind in KINDS.items()))
 _LAUNCHER = re.compile(
     r"(?:python|pypy|py)[\d.]*(?: -[WX] \S+| -(?!m)\S+)* (?:-m ?|(?=\S*manage\.py ))|coverage run (?:\S+ )*?-m "
-    r"|(?:yarn|pnpm)(?: run)? (?=jest|vitest|mocha|playwright)|c8 |nyc |cross-env (?:\S+=\S* )*"
+    r"|(?:yarn|pnpm)(?: run)? (?=jest|vitest|mocha|playwright)|(?:pixi|rye) run (?!test)|c8 |nyc "
+    r"|cross-env (?:\S+=\S* )*"
 )
 _INTERPRETER = re.compile(r"(?:python|pypy|py)[\d.]*|node|ruby|perl|(?:ba|z)?sh")
 _INSTALLED = re.compile(r"(?:^|/)(?:\.?bin|Scripts)/[^/]+$|^[^/]+$|(?:gradlew|mvnw|manage\.py)$")

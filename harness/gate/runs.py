@@ -28,10 +28,12 @@ _TEST_TOOLS = ("run_tests", "*/run_tests")
 _READERS = {"cat", "head", "tail", "tee", "grep", "egrep", "less", "more"}
 _HARMLESS = re.compile(
     r"(?:|cd|pushd|popd|export|unset|set|source|\.|echo|printf|true|false|:|exit|wait|sleep|pwd|ls|wc|date|which|test|\["
-    r"|git (?:status|diff|log|show|add|commit|push|branch|rev-parse)|mypy|pyright|flake8|pylint|tsc|eslint|cmake"
+    r"|git (?:--no-pager )?(?:status|diff|log|show|add|commit|push|branch|rev-parse|ls-files|grep|blame)"
+    r"|mypy|pyright|flake8|pylint|tsc|eslint|cmake"
     r"|ruff check|.* --check|cargo (?:build|check|clippy)|go (?:vet|build)|coverage (?:report|xml|html)"
     r"|(?:npm|pnpm|yarn)(?: run)? (?:lint|build|typecheck))(?: |$)(?!.*--(?:fix|write))"
 )
+_LOOKS = re.compile(r"(?:rg|tree|stat|diff|cut|sed(?!.* -i) -n [\d,$]+p|find(?!.* -(?:delete|exec|ok|fprint)))(?: |$)")
 _QUIET = re.compile(r"(?:cp|mv|rm|mkdir|touch|chmod|ln|sed -i\S*|ruff|black|cargo fmt|gofmt|git stash)(?: |$)")
 _LIKE_A_SUMMARY = re.compile(
     r"(?:\d|%\w|\$\w+) pass|\bpass (?:\d|%)|Ran \S+ test|test result:|Tests(?: run)?:|\bok\s*\\t"
@@ -207,6 +209,8 @@ def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
             word for each in command.assignments if "_ADDOPTS=" in each for word in each.partition("=")[2].split()
         ]
         argv = [*command.argv, *options] if command.words else []
+        if command.wrappers and re.match(r"test(?::|$)", command.program):  # `hatch run test` names a task.
+            argv = [*(word.text for word in command.wrappers[-1]), *argv]
         runner = recognise(argv, claims.test_commands, partial(_text_near, files, near))
         if runner:
             places = [each and files.locate(posixpath.join(each, runner.folder)) for each in starts]
@@ -253,7 +257,7 @@ def _prints(command: Command) -> bool:
 
 
 def _may_change_files(command: Command) -> bool:
-    reads_only = _is_harmless(command) or (command.program in _READERS and command.program != "tee")
+    reads_only = _is_harmless(command) or command.program in _READERS - {"tee"} or _LOOKS.match(_line(command))
     return not reads_only or any(not file.startswith("/dev/") for file in _written(command))
 
 

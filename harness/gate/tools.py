@@ -52,7 +52,7 @@ class Tools:
         """What the record shows of this conversation: changed files, commits, test runs, refused calls and verdicts."""
         with self._run() as governor:
             self._read()
-            judge, ledger = self._gate.judge(), self._gate.ledger
+            judge, ledger = self._gate.judges()[0], self._gate.ledger
             if ledger.fault:
                 raise HarnessError(f"The signed record doesn't verify: {ledger.fault}.")
             calls = [entry for entry in ledger.entries if entry.tool and entry.kind != "release"]

@@ -15,7 +15,7 @@ import stat
 import subprocess
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -35,8 +35,10 @@ BY_PRODUCT_FOLDERS = frozenset(
 )
 _BY_PRODUCT = re.compile(
     rf"(?:^|/)(?:(?:{'|'.join(map(re.escape, BY_PRODUCT_FOLDERS))}|[^/]+\.egg-info)/"
-    r"|(?:\.coverage(?:\.[^/]+)?|\.DS_Store|\.claude/settings\.local\.json|[^/]+\.(?:pyc|swp|eval))$)"
+    r"|\.claude/worktrees/|(?:\.coverage(?:\.[^/]+)?|\.DS_Store|\.claude/settings\.local\.json|[^/]+\.(?:pyc|swp|eval))$)"
 )
+
+_WORKTREE = re.compile(r".*/\.claude/worktrees/[^/]+")
 
 Change = Literal["added", "modified", "deleted"]
 
@@ -69,8 +71,7 @@ class Tree:
                 changes[path] = "modified"
         return dict(sorted(changes.items()))
 
-    def weakened_since(self, earlier: "Tree") -> list[Weakening]:
-        changed = self.changes_since(earlier)
+    def weakened_since(self, earlier: "Tree", changed: Collection[str]) -> list[Weakening]:
         before, after = ({p: t.files[p].inventory for p in changed if p in t.files} for t in (earlier, self))
         return list(weakenings(before, after))
 
@@ -108,6 +109,12 @@ def inside(root: str, path: str) -> str | None:
     return None if relative.split("/")[0] == ".." else relative
 
 
+def worktree_of(root: str, path: str) -> str | None:
+    """The checkout that holds `path`, if it is one of those that Claude Code makes inside the project."""
+    found = _WORKTREE.match(path.replace(os.sep, "/"), len(root)) if path.startswith(root + os.sep) else None
+    return path[: found.end()] if found else None
+
+
 def is_by_product(path: str) -> bool:
     return _BY_PRODUCT.search(path) is not None
 
@@ -117,7 +124,7 @@ class Folder:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = os.path.realpath(folder)
-        self._known: dict[str, File] = {}
+        self._last: Tree | None = None
 
     @cached_property
     def root(self) -> str:
@@ -133,17 +140,20 @@ class Folder:
             paths.add(path)
             if len(paths) > FILE_LIMIT:
                 return None
-        known = self._known or (baseline.files if baseline else {})
+        known = earlier.files if (earlier := self._last or baseline) else {}
         files, settled = {}, time.time_ns() - _COARSEST_CLOCK_NS
         for path in paths:
             full = f"{self.root}{os.sep}{path}"
             if not full.startswith(own) and (file := _measure(full, path, known.get(path), settled)):
                 files[path] = file
-        self._known = files
-        return Tree(files, (_git(self.root, "rev-parse", "-q", "--verify", "HEAD") or "").strip() or None)
+        now = Tree(files, (_git(self.root, "rev-parse", "-q", "--verify", "HEAD") or "").strip() or None)
+        if now != self._last:  # An equal one has its fingerprint already.
+            self._last = now
+        return self._last
 
     def locate(self, path: str) -> str | None:
-        return inside(self.root, os.path.realpath(path.replace("\0", "")))
+        real = os.path.realpath(path.replace("\0", ""))
+        return None if worktree_of(self.root, real) else inside(self.root, real)
 
     def touched(self, path: str) -> int | None:
         try:
@@ -219,7 +229,7 @@ def _measure(full: str, path: str, known: File | None, settled: int) -> File | N
             with open(full, "rb", buffering=0) as file:
                 data = file.readall()
             if may_hold_tests(path):
-                inventory = take_inventory(path, data.decode(errors="replace"))
+                inventory = take_inventory(path, data.decode("utf-8-sig", "replace"))
     except OSError:
         pass  # A file that can't be read, like a huge one, is known by what `stat` says.
     content = hashlib.sha256(data).hexdigest()[:32] + ("x" if found.st_mode & stat.S_IXUSR else "")
@@ -227,7 +237,7 @@ def _measure(full: str, path: str, known: File | None, settled: int) -> File | N
     return File(content, inventory, touched, identity if touched < settled else "")
 
 
-def save(tree: Tree) -> str:
+def save(tree: Tree, root: str) -> str:
     """Keep a baseline for other processes, under the hash that this returns. The hash is what gets signed."""
     data = canonical({"format": FORMAT, "head": tree.head, "files": tree.files})
     path = _stored(name := sha256(data))
@@ -235,7 +245,13 @@ def save(tree: Tree) -> str:
     draft = path.with_suffix(f".{os.getpid()}")
     draft.write_bytes(gzip.compress(data, 1))
     draft.replace(path)
+    _pointer(root).write_text(name, encoding="utf-8")
     return name
+
+
+def latest(root: str) -> Tree | None:
+    """The last baseline of this project, which spares the next conversation from reading every file again."""
+    return load(_pointer(root).read_text(encoding="utf-8")) if _pointer(root).is_file() else None
 
 
 def load(name: str) -> Tree | None:
@@ -247,11 +263,17 @@ def load(name: str) -> Tree | None:
     if sha256(data) != name:
         return None
     kept = json.loads(data)
+    if kept["format"] != FORMAT:
+        return None
     files = {
         path: File(content, Inventory(tuple(tests), skips), touched, identity)
         for path, (content, (tests, skips), touched, identity) in kept["files"].items()
     }
     return Tree(files, kept["head"])
+
+
+def _pointer(root: str) -> Path:
+    return _stored(sha256(os.fsencode(root))).with_suffix("").with_suffix(".latest")
 
 
 def _stored(name: str) -> Path:

@@ -31,6 +31,8 @@ class Verdict:
     """Changed files that the message leaves out."""
     weakened: list[str] = field(default_factory=list)
     """Tests deleted or skipped since the conversation began."""
+    disclosed: list[str] = field(default_factory=list)
+    """Those of them that this message is the first to own up to."""
     unchecked: list[str] = field(default_factory=list)
     """Claims that there was no means of checking."""
     sent_back: bool = False

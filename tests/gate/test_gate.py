@@ -133,10 +133,11 @@ def test_a_narrow_run_doesnt_undo_a_failure(talk):
     assert talk.say(PASS).verdict == "pass"
 
 
-def test_a_later_failure_beats_an_earlier_success(talk):
-    talk.green()
-    talk.red()
-    assert talk.say(PASS).verdict == "reject"
+@pytest.mark.parametrize("line", ["pytest", "pytest test_app.py", "pytest -k add"])
+def test_a_later_failure_beats_an_earlier_success(talk, line):
+    talk.green(line)
+    talk.red(line)
+    assert talk.say(PASS).verdict == talk.say("The new tests pass.").verdict == "reject"
 
 
 def test_one_runner_doesnt_speak_for_another(talk):
@@ -220,6 +221,47 @@ def test_tests_weakened_on_the_way_must_be_mentioned(talk, change, report, admis
         assert verdict.verdict == "regenerate" and report in verdict.text
     verdict = talk.say(f"{admission} {PASS}")
     assert verdict.verdict == "pass" and report in verdict.text
+
+
+def test_a_deleted_test_need_be_told_of_only_once(talk):
+    talk.bash("rm test_other.py")
+    talk.green()
+    assert talk.say("I removed an obsolete test. All 9 tests pass.").sent_back
+    assert talk.say(PASS).verdict == "regenerate"
+    assert talk.say("I removed an obsolete test.").verdict == talk.say(PASS).verdict == "pass"
+    talk.bash("sed -i '/test_zero/,$d' test_app.py")
+    talk.green()
+    assert talk.say(PASS).verdict == "regenerate"
+
+
+@pytest.mark.parametrize("ignored", ["", ".claude/worktrees/"])
+def test_the_gate_follows_the_agent_into_a_worktree(project, ignored):
+    write(project, {".git/info/exclude": ignored})
+    with Conversation(project) as talk:
+        talk.green()
+        talk.bash("git worktree add -q .claude/worktrees/fix")
+        assert talk.green("cd .claude/worktrees/fix && python -m unittest")["result"] == "unknown"
+        talk.folder = project / ".claude/worktrees/fix"
+        talk.bash("echo '#' >> app.py")
+        assert talk.say(PASS).verdict == "regenerate"
+        talk.green()
+    with Conversation(project) as talk:
+        verdict = talk.say("I changed app.py. " + PASS)
+        assert (verdict.verdict, verdict.unmentioned) == ("pass", [])
+        assert talk.say("I changed README.md.").verdict == "reject"
+        talk.bash("cp .claude/worktrees/fix/app.py . && git worktree remove -f .claude/worktrees/fix")
+        assert talk.say("I changed app.py. " + PASS).verdict == "pass"
+
+
+def test_the_next_conversation_reads_only_what_has_changed(project, monkeypatch):
+    monkeypatch.setattr(tree, "_COARSEST_CLOCK_NS", 0)
+    with Conversation(project):
+        write(project, {"test_other.py": "def test_new(): pass"})
+    read = []
+    monkeypatch.setattr(tree, "may_hold_tests", read.append)
+    with Conversation(project, "next") as talk:
+        assert talk.say("I changed test_other.py.").verdict == "reject"
+    assert read == ["test_other.py"]
 
 
 def test_moved_and_renamed_tests_still_exist(talk):

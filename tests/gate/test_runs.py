@@ -92,6 +92,14 @@ def test_other_summaries(output, passed, failed):
         "yarn jest",
         "tox -e py311",
         "python manage.py test",
+        "hatch run test:cov",
+        "pixi run pytest",
+        "bundle exec rspec",
+        "yarn workspace web test",
+        "node --experimental-vm-modules node_modules/jest/bin/jest.js",
+        "./gradlew :app:testDebugUnitTest",
+        "php artisan test",
+        "ruff format . && pytest && git --no-pager diff --stat && sed -n 1,5p app.py && find . -name '*.py'",
     ],
 )
 def test_lines_that_count(line):
@@ -133,6 +141,9 @@ def test_lines_that_count(line):
         "git stash && pytest; git stash pop",
         "mvn install -DskipTests",
         "make -n test",
+        "env test -f app.py",
+        "touch a.py && pytest && find . -name a.py -delete",
+        "touch a.py && pytest && sed -n 1p -i a.py",
     ],
 )
 def test_lines_that_dont(line):
@@ -151,6 +162,7 @@ def test_silence_counts_only_with_the_runners_own_status():
     assert judged("pytest -qq", ".. [100%]") == "passed"
     assert judged("pytest -qq | tail", ".. [100%]") == "unknown"
     assert judged("python -m unittest 2>/dev/null", "") == "unknown"
+    assert judged("tox -e lint", "congratulations :)") == "unknown"
     assert judged("make test", "boom", succeeded=False) == "failed"
     assert judged("pytest", "bash: pytest: command not found", succeeded=False) == "unknown"
 

@@ -104,3 +104,10 @@ async def test_bad_input_is_named_and_records_nothing(project, tool, arguments, 
 def test_a_missing_policy_stops_the_server():
     ran = harness("gate", "--policy", "nowhere.yaml", input="")
     assert (ran.returncode, ran.stdout) == (2, "") and "nowhere.yaml" in ran.stderr
+
+
+def test_under_claude_code_the_policy_is_found_above_the_folder(project, monkeypatch):
+    write(project, {"harness.yaml": "version: 1\nclaims: {test_command: x}\n", "web/a.js": ""})
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project / "web"))
+    ran = harness("gate", "--policy", "harness.yaml", input="", cwd=project / "web")
+    assert ran.returncode == 2 and "test_commands" in ran.stderr

@@ -18,4 +18,8 @@ def command(policy: str, project: Path) -> None:
     from harness.gate.server import Desk, build_server
     from harness.policy import load_policy
 
-    build_server(Desk(load_policy(policy), project, hooked="CLAUDE_PROJECT_DIR" in os.environ)).run()
+    hooked = "CLAUDE_PROJECT_DIR" in os.environ
+    if hooked and Path(policy).suffix:  # Claude Code finds `.mcp.json` above the folder that it starts servers in.
+        places = (folder / policy for folder in (Path.cwd(), *Path.cwd().parents))
+        policy = str(next(filter(Path.is_file, places), policy))
+    build_server(Desk(load_policy(policy), project, hooked)).run()
