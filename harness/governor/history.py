@@ -9,8 +9,9 @@ from harness.evidence.envelope import stamp
 from harness.evidence.run import NO_PROMPT
 from harness.evidence.store import read_chain
 from harness.evidence.traces import find_trace
-from harness.policy import Action, Call
+from harness.policy import Action, Call, Descriptor
 from harness.policy.authoring.rehearsal import Past, Recording, Tools
+from harness.policy.presets import PRESETS
 from harness.values import Json, digest
 
 _NOT_THE_POLICY = ("pins", "halt", "host")
@@ -55,7 +56,7 @@ def trace_recordings(root: Path, name: str, tools: Tools) -> list[Recording]:
     history, trace = History(), find_trace(root, name).name
     for envelope in read_chain(root, trace):
         if past := history.follow(envelope):
-            past.call = replace(past.call, descriptor=tools.get(past.call.tool))
+            past.call = replace(past.call, descriptor=tools.get(past.call.tool, past.call.descriptor))
     if not history.runs:
         raise ConfigError(f"Trace {trace} wasn't written by harness, so it doesn't hold the calls' arguments.")
     return list(history.runs.values())
@@ -65,8 +66,20 @@ def _past(envelope: Json, own: Json, input_hash: str) -> Past:
     arguments = envelope["reasoning"]["model_proposed_action"]["arguments"]
     agent = envelope.get("subagent_chain", {}).get("agent_id")
     within = tuple(agent.split("/")) if agent else ()
-    call = Call(own["tool"], arguments, own["call"], None, own.get("cwd"), own.get("sandboxed", False), within)
+    known = _well_known(own["tool"], arguments, envelope["mcp_tool_audit"])
+    call = Call(own["tool"], arguments, own["call"], known, own.get("cwd"), own.get("sandboxed", False), within)
     dispositions = {step["disposition"] for step in envelope["path"]}
     was: Action = "deny" if "block" in dispositions else "ask" if "defer" in dispositions else "allow"
     at = datetime.fromisoformat(envelope["subject"]["timestamp_utc"]).timestamp()
     return Past(call, was, at=at, exact=digest(arguments) == input_hash)
+
+
+def _well_known(tool: str, arguments: Json, audit: Json) -> Descriptor | None:
+    """A preset trusts a tool to be read-only by its descriptor, which isn't on record. That it was trusted is."""
+    if not audit["tool_descriptor_hash"] or audit["tool_permission_scope"] != ["read"]:
+        return None
+    name = tool.rpartition("/")[2]
+    for names in (tools[name].arguments.split() for tools in PRESETS.values() if name in tools):
+        if set(arguments) <= set(names):
+            return Descriptor({"name": name, "inputSchema": {"properties": {each: {} for each in names}}})
+    return None

@@ -22,6 +22,30 @@ class ToolFacts(ArgumentFacts, FlowFacts):
     """`read` promises that the tool changes nothing."""
 
 
+_NOT_GLOBS = {
+    r"[|,{]": "For several tools, write a list: [a, b]",
+    r"(^|/)\.[*+]|^\^|\$$|\\": "It isn't a regular expression: * stands for any text, and / follows a server's name",
+    r"^\w+\(.*\)$": "Name the tool alone, and put what it may do under `commands`, `paths` or `when`",
+    r"^!": "For an exception, use a condition such as tool != 'name'",
+}
+
+
+def _glob(text: str) -> str:
+    """Other products' ways to name tools would match none here, and a rule that matches nothing guards nothing."""
+    if not text or not text.isprintable():
+        raise ValueError(f"{text!r} is empty or has a hidden character.")
+    for form, fix in _NOT_GLOBS.items():
+        if re.search(form, text):
+            raise ValueError(
+                f"{text!r} would match no tool. {fix}. If a name really has that character, write ? for it."
+            )
+    return text
+
+
+Glob = Annotated[str, AfterValidator(_glob)]
+Globs = Annotated[list[Glob], BeforeValidator(listed, json_schema_input_type=list[str] | str)]
+
+
 def _seconds(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -37,7 +61,7 @@ Seconds = Annotated[
 
 
 class Limit(Section):
-    tool: Names = Field(default=["*"], min_length=1)
+    tool: Globs = Field(default=["*"], min_length=1)
     """Globs for the tools that it counts."""
     calls: int = Field(ge=0)
     """How many calls of the matching tools, together, one run may make."""
@@ -67,6 +91,8 @@ class Pinning(Section):
 
 
 def _pinning(value: Any) -> Any:
+    if isinstance(value, str) and value.lower() in ("on", "off", "true", "false", "yes", "no", "none", "flag", "hold"):
+        raise ValueError(f"{value!r} would name a pins file. Pins are on unless you write `disable: pins`.")
     return {Pinning.short_for: value} if isinstance(value, str) else value
 
 
@@ -78,7 +104,7 @@ def _checked(when: str) -> str:
 class Rule(Section):
     id: str = ""
     """Names the rule in refusals and in the evidence. By default, `rule-N` for the Nth rule."""
-    tool: Names = Field(default=["*"], min_length=1)
+    tool: Globs = Field(default=["*"], min_length=1)
     """Globs for the tools that it is about: `server/tool` for an MCP tool."""
     when: Annotated[str, AfterValidator(_checked)] | None = None
     """A CEL condition over `args`, `tool`, `tainted` and `agent`."""
@@ -118,7 +144,7 @@ class PolicyFile(ArgumentSections, FlowSections, TurnSections, ClaimSections):
     """Default protections to turn off, by name."""
     provider_tools: Names = Field(default=[])
     """Tools that the model's provider runs, which can't be governed. Naming one admits it, recorded as ungoverned."""
-    tools: dict[str, ToolFacts] = Field(default={})
+    tools: dict[Glob, ToolFacts] = Field(default={})
     """Facts about tools, by glob."""
     pins: Annotated[Pinning, BeforeValidator(_pinning, json_schema_input_type=Pinning | str)] = Pinning()
     """How tool descriptors are pinned. A string is short for `file`."""

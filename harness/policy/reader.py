@@ -32,6 +32,8 @@ _QUOTE = "Put a value in single quotes if it starts with one of * ! & @ \" [ { o
 _STRAYS = {
     rb"^ *\t\s*[^\s#]": "a tab. Indent with spaces",
     rb"(^[ -]*|:)\xc2\xa0": "a no-break space. Use an ordinary one",
+    rb"^ *\xe2\x80[\x93\x94\xa2] ": "a long dash or a bullet. Start a list's item with -",
+    rb"^ *\w+ *=": "an = sign. Write key: value",
     rb"^```": "a Markdown fence. Remove it",
 }
 _ABSENT: Any = object()
@@ -125,7 +127,8 @@ class Reader:
             values = {key: self._value(each, item, (*place, key)) for key, each in self._pairs(node, place, False)}
             return {key: value for key, value in values.items() if value is not _ABSENT}
         quote = " If it is text, put it in single quotes." if str in options else ""
-        return self._fault(place, f"it must be {_expected(options)}.{quote}")
+        dashes = " Start each item with '- '." if isinstance(node, MappingNode) and _inner(options, list) else ""
+        return self._fault(place, f"it must be {_expected(options)}.{quote or dashes}")
 
     def _section(self, node: MappingNode, model: type[BaseModel], place: Place) -> dict[str, Any]:
         content = {}
@@ -151,7 +154,7 @@ class Reader:
             key = key.lower().replace("-", "_") if fold else key
             self._lines[(*place, key)] = line
             if key in seen:
-                self._fault((*place, key), f"it is also on line {seen[key]}. Join the two.")
+                self._fault((*place, key), f"it is also on line {seen[key]}. Join the two{_or_split(place)}.")
             elif isinstance(name, ScalarNode) and name.value.startswith("\xa0"):
                 self._fault((*place, key), "it is indented with no-break spaces. Use ordinary ones.")
             elif not isinstance(name, ScalarNode) or _misquoted(name):
@@ -191,7 +194,8 @@ class Reader:
             return text if plain or node.style in "|>" else node.value
         if choices:
             return self._fault(place, f"it can't be {text!r}.{_nearest(text, list(map(str, choices.values())))}")
-        return self._fault(place, f"it must be {_expected(options)}.")
+        space = " Put a space after the colon." if re.match(r"\w+:\S", text) else ""
+        return self._fault(place, f"it must be {_expected(options)}.{space}")
 
     def _nothing(self, node: ScalarNode, options: tuple[Any, ...], place: Place) -> Any:
         """An emptied `allow` or `when` could mean everything or nothing, so only what is plainly empty passes."""
@@ -246,6 +250,10 @@ def _expected(options: tuple[Any, ...]) -> str:
 def _nearest(name: str, valid: list[str]) -> str:
     synonym = _SYNONYMS.get(name.lower())
     return nearest(synonym if synonym in valid else name, valid)
+
+
+def _or_split(place: Place) -> str:
+    return ", or start the next item with '- '" if place and isinstance(place[-1], int) else ""
 
 
 def _fix(data: bytes) -> str:

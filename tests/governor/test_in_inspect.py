@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from inspect_ai import Task
+from inspect_ai import Task, eval
 from inspect_ai.agent import react
 from inspect_ai.approval._approval import cancelled_approval
 from inspect_ai.dataset import Sample
@@ -132,6 +132,22 @@ def test_replay_compares_with_what_was_decided_in_a_log_and_in_its_trace():
         assert replayed(source) == []
         assert replayed(source, "-p", "default") == [("deny", "allow", "default")] * 2
         assert "args.amount <= 5)" in cli("policy", "learn", source).output.replace("5\n", "5)")
+
+
+def test_a_trace_replays_a_well_known_read_only_tool_as_one():
+    log = run(govern(task([]), "strict"), playing())
+    assert replayed(log.samples[0].metadata["phionyx"]["trace_id"], "-p", "strict") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("policy", [{}, {"policy": "audit"}])
+def test_a_policy_learned_from_the_demo_admits_it(policy):
+    (log,) = eval("harness/governed_agent", task_args=policy, log_dir="logs", display="none")
+    for number, source in enumerate((log.location, "latest")):
+        assert cli("policy", "learn", source, "-o", f"{number}.yaml").exit_code == 0
+        assert cli("policy", "check", f"{number}.yaml").exit_code == 0
+        result = cli("policy", "replay", log.location, "-p", f"{number}.yaml", "--check")
+        assert result.exit_code == 0 and " in 16 runs" in result.output, result.output
 
 
 @pytest.mark.parametrize("content", [None, "", "{}", "PK\x03\x04"])

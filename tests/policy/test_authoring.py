@@ -232,7 +232,7 @@ VALUES = st.recursive(
     max_leaves=3,
 )
 CALLS = st.tuples(
-    st.sampled_from(["bash", "web/fetch", "fs/write_file", "no", "a, b", "t[0]*"]),
+    st.sampled_from(["bash", "web/fetch", "fs/write_file", "no", "a, b", "t[0]*", "!a(b)", "a/.+\t"]),
     st.dictionaries(st.sampled_from(["path", "cmd", "url", "to", "in", "a-b"]) | TEXT, TEXT | VALUES, max_size=3),
 )
 

@@ -6,6 +6,7 @@ concession is tried in turn and kept only if it removes a refusal. The file's he
 """
 
 import glob
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -37,6 +38,7 @@ _CONCESSIONS = {
 _COMMENTS = {
     "tools": "Guessed from the arguments' names. Add `effect`, `output` and `targets`, which logs can't show.",
     "paths": "$CWD is the folder that the tool works in. A folder stands for all that is in it.",
+    "rules": "One for each tool. `args.all(...)` admits only the argument names that were seen.",
     "limits": "The most that any one run made.",
 }
 
@@ -74,7 +76,7 @@ def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
         most |= Counter(past.call.tool for past in recording.calls)
         for past in recording.calls:
             calls.setdefault(past.call.tool, []).append(past.call)
-            name = glob.escape(portable(past.call.tool))
+            name = _glob(past.call.tool)
             globs[past.call.tool] = [name, f"*/{name}"] if past.unqualified else [name]
     tools = sorted(calls)
     content: Json = {"version": 1, "default": "deny"}
@@ -86,15 +88,26 @@ def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
     labelled = Policy(PolicyFile.model_validate(content))
     found = scopes(labelled, [call for tool in tools for call in calls[tool]])
     content |= {name: scope for name, scope in found.items() if name not in conceded}
-    content["limits"] = [{"tool": globs[tool], "calls": most[tool]} for tool in tools]
+    named = {tool: names[0] if len(names) == 1 else names for tool, names in globs.items()}
+    content["limits"] = [_Line(tool=named[tool], calls=most[tool]) for tool in tools]
     content["rules"] = []
     for tool in tools:
         when = "" if "conditions" in conceded else condition(labelled, calls[tool], set(found) - set(conceded))
-        rule = {"id": portable(tool), "tool": globs[tool], **({"when": when} if when else {}), "action": "allow"}
+        rule = {"id": portable(tool), "tool": named[tool], **({"when": when} if when else {}), "action": "allow"}
         content["rules"].append(rule)
     size = f"{counted(sum(map(len, calls.values())), 'call')} in {counted(len(recordings), 'run')}"
     header = [f"Learned from {size}. It admits whatever they did, good or bad: read it before you use it."]
     return "\n".join(_sections(content, header + [_CONCESSIONS[name] for name in conceded]))
+
+
+def _glob(tool: str) -> str:
+    """What a policy can't say of a name is matched by a wildcard."""
+    printable = "".join(char if char.isprintable() else "\0" for char in tool)
+    return re.sub(r"[\0|,{(\\!^$]|\.(?=\+)|^ | $", "?", glob.escape(printable))
+
+
+class _Line(dict[str, Any]):
+    """A mapping that is written on one line."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -112,6 +125,9 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_sequence(tag, sequence, short)
 
 
+_Dumper.add_representer(_Line, lambda dumper, line: dumper.represent_mapping("tag:yaml.org,2002:map", line, True))
+
+
 def _sections(content: Json, header: Sequence[str]) -> Iterator[str]:
     def dump(part: Json) -> str:
         return yaml.dump(part, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
@@ -121,4 +137,5 @@ def _sections(content: Json, header: Sequence[str]) -> Iterator[str]:
     yield comment + dump({key: value for key, value in head.items() if value or key == "presets"})
     for key, value in content.items():
         if value:
-            yield (f"# {_COMMENTS[key]}\n" if key in _COMMENTS else "") + dump({key: value})
+            note = "An empty list allows none." if value == {"allow": []} else _COMMENTS.get(key)
+            yield (f"# {note}\n" if note else "") + dump({key: value})

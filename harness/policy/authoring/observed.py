@@ -39,6 +39,7 @@ _WITH_SUBCOMMANDS = re.compile(
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|(ba|z)?sh")
 _FILES_THAT_MAKE_A_FOLDER = 3
 _CHOICES = 10
+_LINE_LIMIT = 80
 _EXACT_TEXT_LIMIT = 4000
 
 
@@ -134,8 +135,12 @@ def _by_argument(calls: Sequence[Call]) -> dict[str, list[Any]]:
 
 
 def _literal(texts: Iterable[str]) -> str:
-    written = json.dumps(sorted(texts), ensure_ascii=False)
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in written)
+    items = [
+        "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in json.dumps(text, ensure_ascii=False))
+        for text in sorted(texts)
+    ]
+    line = ", ".join(items)
+    return f"[{line}]" if len(line) <= _LINE_LIMIT else "[\n  " + ",\n  ".join(items) + "\n]"
 
 
 def _is_fit(policy: Policy, text: str) -> bool:

@@ -26,7 +26,12 @@ _CALLABLE = (
     *(name for name in FUNCTIONS if not name.startswith("_")),
     *MACROS,
 )
-_PYTHONISMS = {"and": "&&", "or": "||", "not": "!", "=": "==", "&": "&&", "|": "||"}
+_SLIPS = {"and": "&&", "or": "||", "not": "!", "=": "==", "&": "&&", "|": "||", "≥": ">=", "≤": "<=", "≠": "!="}
+_STRAYS = {
+    "[\u2018\u2019\u201c\u201d]": "Use straight quotes, not curly ones.",
+    "\xa0": "Use an ordinary space, not a no-break one.",
+    r"^[^'\"]*['\"][^'\"]*$": "A quote isn't closed. If it has ' #' in it, put the whole condition in quotes.",
+}
 _OTHER_NAMES = {"True": "true", "False": "false", "None": "null", "len": "size", "lower": "lowerAscii", "any": "exists"}
 
 
@@ -71,7 +76,9 @@ class Condition:
         strict = rewrite(source)
         for name in used["variables"]:
             if name not in (*VARIABLES, *_TYPES, *strict.bound):
-                raise ValueError(f"there is no variable {name!r}.{_hint(name, VARIABLES)} Arguments are args.NAME.")
+                raise ValueError(
+                    f"there is no variable {name!r}.{_hint(name, VARIABLES)} Arguments are args.NAME or args['NAME']."
+                )
         for name in filter(re.compile(r"[A-Za-z]\w*|_\w+[a-z]").fullmatch, used["functions"]):
             if name not in _CALLABLE:
                 raise ValueError(f"there is no function {name!r}.{_hint(name, _CALLABLE)}")
@@ -125,7 +132,9 @@ def _parse(source: str) -> Any:
     except ValueError as error:
         where = re.search(r"<input>:\d+:(\d+): (.*)", str(error))
         problem = f"{where[2].partition(' expecting')[0]}, at character {where[1]}" if where else str(error)
-        fixes = [f" Write {_PYTHONISMS[word]} for {word}." for word in _PYTHONISMS if word in tokens(source)]
+        words = {word.lower() for word in tokens(source)}
+        fixes = [f" Write {right} for {word}." for word, right in _SLIPS.items() if word in words]
+        fixes += [f" {fix}" for stray, fix in _STRAYS.items() if re.search(stray, source)]
         raise ValueError(f"it isn't valid CEL: {problem}.{''.join(fixes)}") from None
 
 
