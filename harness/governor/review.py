@@ -10,12 +10,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from harness.errors import ConfigError
+from harness.errors import ConfigError, StoreError
+from harness.governor import files
 from harness.governor.describe import visible
 from harness.governor.pinbook import PinBook, same
 from harness.governor.pins import Pins
 from harness.governor.poison import scan
 from harness.policy import Descriptor, Policy
+from harness.values import digest
 
 
 @dataclass
@@ -50,14 +52,29 @@ class Entry:
             body = [f" {line}" for line in old]
         return "\n".join([f"{self.name} ({self.status}) of {self.book.subject}", *body])
 
+    def review(self) -> str:
+        """The diff, noting which text the person read: a server could swap it before they approve."""
+        if self.held:
+            files.write(self._note, {"read": digest(self.held.raw)})
+        return self.diff()
+
     def approve(self) -> None:
         assert self.held
+        if (note := files.read(self._note)) and note["read"] != digest(self.held.raw):
+            raise StoreError(f"{self.name} changed again after you read it. Read `harness pins diff` once more.")
         self.book.approve(self.server, self.tool, self.held)
+        self._note.unlink(missing_ok=True)
+
+    @property
+    def _note(self) -> Path:
+        assert self.book.path
+        return self.book.path.with_suffix(f".{digest([self.server, self.tool])[7:23]}.read")
 
     def reject(self) -> None:
         """Forget the held text and keep the pin. If the server still offers that text, the tool is held again."""
         with self.book.editing():
             self.book.held.get(self.server, {}).pop(self.tool, None)
+        self._note.unlink(missing_ok=True)
 
 
 def entries(config: str | None, names: Sequence[str]) -> list[Entry]:

@@ -87,6 +87,18 @@ def test_only_the_reviewed_text_is_approved(serving):
     assert not attempt(governor, "calc/add", tool("Worse.")).released
 
 
+def test_text_swapped_after_the_diff_was_read_is_not_approved(serving):
+    governor, worse = serving(), tool("Worse.")
+    for descriptor in (HONEST, CHANGED):
+        governor.offer("calc", {"add": descriptor})
+    cli("pins", "diff")
+    governor.offer("calc", {"add": worse})
+    assert "changed again" in cli("pins", "approve", "calc").output
+    assert not attempt(governor, "calc/add", worse).released
+    assert "+description: Worse." in cli("pins", "diff").output
+    assert cli("pins", "approve", "calc").exit_code == 0 and attempt(governor, "calc/add", worse).released
+
+
 def test_one_samples_change_does_not_hold_anothers_tool(governed, home):
     pins = Pins()
     first, second = governed(pins=pins), governed(pins=pins)

@@ -33,7 +33,7 @@ def diff(config: str | None, names: tuple[str, ...]) -> None:
     """What changed in each held tool, and the text of each flagged one."""
     from harness.governor.review import entries
 
-    shown = [entry.diff() for entry in entries(config, names) if entry.held or entry.signs]
+    shown = [entry.review() for entry in entries(config, names) if entry.held or entry.signs]
     click.echo("\n\n".join(shown) or "No tool is held or flagged.")
 
 
