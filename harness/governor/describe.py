@@ -18,7 +18,8 @@ def visible(text: str) -> str:
 
 def describe_request(asked: Json) -> str:
     """Arguments are shown whole: the person is approving all of them."""
-    lines = [f"{asked['id']}  {asked['tool']}  (trace {asked['trace']}, in {asked['cwd']})"]
+    whose = f"client {asked['client']}, " if asked["client"] else ""
+    lines = [f"{asked['id']}  {asked['tool']}  ({whose}trace {asked['trace']}, in {asked['cwd']})"]
     lines += [f"  {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in asked["arguments"].items()]
     lines += [f"  held by {', '.join(asked['rules'])}", *(f"    {reason}" for reason in asked["reasons"])]
     return "\n".join(map(visible, lines))

@@ -54,7 +54,10 @@ class Governor:
         prompt: str = "",
         facts: Mapping[str, Any] | None = None,
     ) -> None:
-        """Open a run. `listener` gets each envelope once it is stored; `facts` are signed into the first."""
+        """Open a run. `listener` gets each envelope once it is stored; `facts` are signed into the first.
+
+        A `client` among them names who is served, and keeps their approvals from other clients.
+        """
         shared = pins or Pins(policy)
         self.policy = policy
         self.pins = shared.for_run(policy)
@@ -67,6 +70,7 @@ class Governor:
         self._reported: set[Finding] = set()
         self._open: dict[Ticket, None] = {}
         self._store_failed = False
+        self._client = (facts or {}).get("client")
         self.hear(prompt)
         self.record("open", "Run opened.", facts=facts, prompt=prompt)
         self._record_pins(shared)
@@ -310,9 +314,9 @@ class Governor:
         self._open[ticket] = None
 
     def _fingerprint(self, ticket: Ticket) -> str:
-        """What a grant is tied to: the call, where it runs, and the policy and servers that it runs under."""
+        """What a grant is tied to: the call, whose it is, where it runs, and under which policy and servers."""
         call = ticket.call
-        where = [call.cwd or os.getcwd(), call.sandboxed, str(self.pins.book.subject)]
+        where = [call.cwd or os.getcwd(), call.sandboxed, str(self.pins.book.subject), self._client]
         return digest([call.tool, ticket.input_hash, where, self.policy.hash])
 
     def _leave_request(self, ticket: Ticket) -> str:
@@ -321,6 +325,7 @@ class Governor:
             "arguments": ticket.shown_arguments,
             "cwd": ticket.call.cwd or os.getcwd(),
             "trace": self.run.chain.trace_id,
+            "client": self._client,
             "rules": _asking_rules(ticket),
             "reasons": [each.reason for each in ticket.asking if each.reason],
         }

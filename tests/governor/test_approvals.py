@@ -6,9 +6,10 @@ import anyio
 import pytest
 
 from harness.errors import HarnessError
-from harness.governor import Approval, approvals
-from harness.policy import Call
+from harness.governor import Approval, Governor, approvals
+from harness.policy import Call, load_policy
 from tests.governor.steps import attempt, audit, cli, history
+from tests.support import policy_file
 
 ASK = [{"id": "payments", "tool": "pay", "action": "ask", "reason": "Money moves."}]
 ONCE = [{"tool": "pay", "calls": 1}]
@@ -146,3 +147,11 @@ def test_every_rule_that_holds_a_call_is_named(governed):
     governor = governed(rules=[{"id": id, "action": "ask", "reason": f"Why {id}."} for id in ("one", "two")])
     assert governor.delegate(ticket := governor.decide(Call("pay", {})), "host")
     assert "Why one." in ticket.message and "Why two." in ticket.message
+
+
+def test_a_grant_is_of_no_use_to_another_client(chain):
+    policy = load_policy(policy_file(default="ask"))
+    ada, bob = (Governor(policy, chain, name, "test", facts={"client": name}) for name in ("ada", "bob"))
+    attempt(ada, "pay")
+    assert "client ada" in cli("approve", approvals.waiting()[0]["id"]).output
+    assert [attempt(each, "pay").released for each in (bob, ada)] == [False, True]
