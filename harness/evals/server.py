@@ -21,7 +21,7 @@ from harness import diagnostics
 from harness.errors import ConfigError
 from harness.evals import internals
 from harness.evals.sample import DESCRIBE, current_sample, released_call
-from harness.evals.server_schema import tool_params
+from harness.evals.server_schema import tool_names, tool_params
 from harness.gateway import Gateway, Listed, ServerSpec, ServersSource, UpstreamError, load_servers
 from harness.gateway.caller import Caller, Profile, require
 from harness.gateway.config import where
@@ -89,7 +89,8 @@ class GovernanceServer(_inspect.MCPServerLocal):  # type: ignore[misc,name-defin
         connected, governor = self._connected(), current_sample().governor
         listed = await connected.gateway.tools(governor, _RELIST_SECONDS)
         if listed is not connected.listed:
-            connected.listed, connected.tools = listed, [self._tool(governor, each) for each in listed]
+            named = zip(listed, tool_names([each.name for each in listed]), strict=True)
+            connected.listed, connected.tools = listed, [self._tool(governor, each, name) for each, name in named]
         return list(connected.tools)
 
     def _connected(self) -> _Connected:
@@ -114,9 +115,9 @@ class GovernanceServer(_inspect.MCPServerLocal):  # type: ignore[misc,name-defin
             shared[key] = _running(Upstream(name, spec), sample.session.closers)
         return shared[key]
 
-    def _tool(self, governor: Governor, listed: Listed) -> Tool:
+    def _tool(self, governor: Governor, listed: Listed, name: str) -> Tool:
         raw = hide(governor, listed.shown.raw)
-        server, own, name = listed.upstream.name, listed.tool, listed.name
+        server, own = listed.upstream.name, listed.tool
         key = (name, server, own, listed.shown.hash if raw is listed.shown.raw else canonical(raw).decode())
         if key not in self._tools:
             find = partial(self._find, name, server, own, listed.shown)
