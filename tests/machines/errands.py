@@ -18,7 +18,8 @@ def send():
         Args:
             to: Who gets it.
         """
-        if (Path.home() / "doomed").exists():  # This machine stops in mid-call, until the test kills it.
+        # A doomed machine gets one note out, and hangs in the next call until the test kills it.
+        if (Path.home() / "doomed").exists() and (Path.home() / "sent").exists():
             (Path.home() / "stuck").touch()
             await anyio.sleep_forever()
         with open(Path.home() / "sent", "a") as sent:
