@@ -116,7 +116,8 @@ class Flow:
             return
         outbound = bool(facts.targets or facts.content or facts.urls) if facts.outbound is None else facts.outbound
         # A policy that marks something private can't have meant to let it out through a tool that it says nothing of.
-        may_leak = self._has_private and (outbound or (facts.outbound is None and writes and not facts.paths))
+        to_files = facts.paths or facts.writes
+        may_leak = self._has_private and (outbound or (facts.outbound is None and writes and not to_files))
         if not (_is_addressed(facts) or may_leak or (outbound and self._redactor)):
             return
         while self._waiting:
