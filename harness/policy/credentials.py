@@ -3,12 +3,14 @@
 Each pattern is RE2 over bytes and has one group: the part to hide. A test after it weeds out look-alikes.
 """
 
+import base64
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 _PLACEHOLDER = re.compile(
-    rb"(?i)your|change_?-?me|placeholder|example|dummy|redacted|xxxx|\*\*\*|\.\.\.|^[$%<{\[(/~]|[{}<>]|^\w+[(\[]"
+    rb"(?i)your|change_?-?me|placeholder|example|dummy|redacted|xxxx|\*\*\*|\.\.\.|^[$%<{\[(/~]|^[A-Za-z_.]+[(\[]"
+    rb"|\{[\w.:!\[\]()-]*(?:\}|$)|\{\{|<[\w/-]+>|://|^arn:|^\^[(\[]"
     rb"|^(?:my|the|some|test|new|old)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|token|api_?key|key|true|false|none|null)$"
 )
 _CODE = re.compile(rb"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|_*(?:[A-Za-z]+\d{0,3}[_-]+)+[A-Za-z]*\d{0,3}")
@@ -22,6 +24,21 @@ def _random(value: bytes) -> bool:
     """Not a word, a number, a name from code or a stand-in."""
     mixed = re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)
     return bool(mixed) and _real(value) and not _CODE.fullmatch(value)
+
+
+def _decoded(value: bytes) -> bytes:
+    start = value.rstrip(b"=")[:200]
+    return base64.b64decode(start[: len(start) // 4 * 4])
+
+
+def _is_login(value: bytes) -> bool:
+    """`user:password` in base64, as Docker and npm keep it."""
+    return bool(re.fullmatch(rb"[\w.@$-]+:[ -~]+", _decoded(value)))
+
+
+def _is_wrapped_key(value: bytes) -> bool:
+    """A key's PEM file in base64, as Kubernetes keeps it."""
+    return b"PRIVATE KEY-----" in _decoded(value)
 
 
 def _luhn(value: bytes) -> bool:
@@ -38,6 +55,8 @@ class Kind(NamedTuple):
     name: str
     pattern: str
     test: Callable[[bytes], bool] | None = None
+    open_ended: bool = False
+    """The group is only the start of a value that runs to its closing quote, or to the end of its line."""
 
 
 # Escapes and colour codes end in a letter, so a token can follow one with no word boundary.
@@ -45,7 +64,21 @@ _START = r"(?:\b|_|\\[nrt]|%3[AD]|%2[02]|[\d\[]m)"
 _IS = r"""\\?["']?[ \t]*(?:=>?|:=?|\x00)[ \t]*"""
 _QUOTE = r"""\\?["']"""
 _VALUE = r"""[^\s\x00"'`\\=:,;&<>(){}\[\]\x80-\xff]"""
-_KEY_NAME = r"(?i:api[_-]?key|secret(?:[_-]?key)?|private[_-]?key|(?:access|auth|refresh|api|bot|session)[_-]?token)"
+_PASSWORD = r"(?i:passw(?:or)?d|passphrase)"
+_PASSWORD_VARIABLE = r"(?:PASSW(?:OR)?D|PASSPHRASE|_PASS|MYSQL_PWD)="
+_KEY_NAME = (
+    r"(?:(?i:(?:api|private|encryption|master|signing|subscription)[_-]?key|secret(?:[_-]?key(?:_base)?)?"
+    r"|(?:access|auth|refresh|api|bot|session|private)[_-]?token)|TOKEN)"
+)
+
+
+def _value(name: str, least: int) -> list[str]:
+    """Patterns for the first word of the value of `name`: in quotes or a field, where it may hold anything, or bare."""
+    # After the quote that ends `"password="`, code goes on with an operator.
+    word = rf"""([^\s\x00"'`\\+,;.)][^\s\x00"'`\\]{{{least - 1},}})"""
+    sign = "" if name.endswith("=") else _IS
+    return [rf"{name}(?:{sign}{_QUOTE}|\x00){word}", rf"{name}{sign}({_VALUE}{{{least},}}=*)"]
+
 
 CREDENTIALS = [
     Kind("private-key", r"(-----(?:BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)"),
@@ -71,9 +104,13 @@ CREDENTIALS = [
     Kind("password", r"""://[^\s\x00/:@"'`]*:([^\s\x00/?#"'`\\]{3,})@[\w\[]""", _real),
     Kind("token", rf"(?i:authorization){_IS}(?:{_QUOTE})?(?i:basic|bearer|token) ([\w.~+/-]{{12,}}=*)", _real),
     Kind("token", r"Bearer ([\w.~+/-]{20,}=*)", _random),
-    Kind("password", rf"(?:PASSW(?:OR)?D|PASSPHRASE|_PASS)=(?:{_QUOTE})?({_VALUE}{{6,}})", _real),
-    Kind("password", rf"(?i:passw(?:or)?d|passphrase){_IS}(?:{_QUOTE})?({_VALUE}{{7,}}=*)", _random),
-    Kind("token", rf"(?:{_KEY_NAME}|TOKEN){_IS}(?:{_QUOTE})?({_VALUE}{{16,}}=*)", _random),
+    *(Kind("password", pattern, _real, open_ended=True) for pattern in _value(_PASSWORD_VARIABLE, 6)),
+    *(Kind("password", pattern, _random, open_ended=True) for pattern in _value(_PASSWORD, 7)),
+    *(Kind("token", pattern, _random, open_ended=True) for pattern in _value(_KEY_NAME, 16)),
+    Kind("password", r"""(?:\blogin[ \t]+\S+\s+password[ \t]+|--password )([^\s\x00"'`\\]{6,})""", _random),
+    Kind("password", r"(?i:<password>)([^<\s\x00]{6,})</", _random),
+    Kind("password", rf"\b_?auth{_IS}(?:{_QUOTE})?([A-Za-z0-9+/]{{12,}}=*)", _is_login),
+    Kind("private-key", r"(LS0tLS1CRUdJTi[A-Za-z0-9+/]{60,}=*)", _is_wrapped_key),
 ]
 
 PERSONAL = [

@@ -28,6 +28,13 @@ _KEY_HEADERS = re.compile(rb"(?:.{0,80}?(?:Proc-Type|DEK-Info|Version|Comment):[
 _KEY_END = re.compile(rb".{0,200}?-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----", re.S)
 _KEY_LAST_LINE = re.compile(rb"(?:\r?\n|\\n)[A-Za-z0-9+/]+=*(?=\s*\Z)")
 _KEY_LIMIT = 1 << 15
+_REST_OF_VALUE = {
+    b"\0": re.compile(rb"[^\0\n]*+(?=\0|\Z)"),
+    **{q: re.compile(rb"(?:[^%b\\\n\0]|\\.)*+(?=%b)" % (q, q)) for q in (b'"', b"'")},
+    **{b"\\" + q: re.compile(rb"[^%b\\\n\0]*+(?=\\%b)" % (q, q)) for q in (b'"', b"'")},
+}
+_REST_OF_BARE_VALUE = re.compile(rb"""(?:(?![&;,]\w+=)[!#-&(-\[\]-_a-~])*+(?<![,;:)\]}>])(?=[\r\n]|\\n|\Z)""")
+_VALUE_LIMIT = 1000
 
 Span = tuple[int, int, str]
 PersonalKind = Literal["email", "phone", "card", "ssn", "iban"]
@@ -160,8 +167,12 @@ def _confirm(kind: Kind, data: bytes, start: int, end: int, floor: int) -> tuple
         return (start - body.end(), end) if body else None
     if kind.test and not kind.test(data[start:end]):
         return None
-    if kind.test and data[end : end + 1] in (b"(", b"["):
+    if kind.test and data[end : end + 1] in (b"(", b"[") and re.fullmatch(rb"[\w.]+", data[start:end]):
         return None
+    if kind.open_ended and not re.search(rb"[?&][\w.-]+=\Z", data[max(0, start - 40) : start]):  # Not in a query.
+        opener = data[start - 2 : start] if data[start - 2] == ord("\\") else data[start - 1 : start]
+        rest = _REST_OF_VALUE.get(opener, _REST_OF_BARE_VALUE).match(data[end - 1 : end + _VALUE_LIMIT], 1)
+        return start, end + len(rest[0]) if rest and len(rest[0]) < _VALUE_LIMIT else end
     # Sooner or later, the base64 of an image spells the start of some key.
     in_base64 = any(at >= 0 and at + 200 <= len(data) and _is_base64(data[at : at + 200]) for at in (start, end - 200))
     return (

@@ -56,6 +56,8 @@ def test_a_token_is_hidden_wherever_it_stands(token):
             f"?access_token={VALUE}&a",
         ),
         *(f"postgres://app:{PASSWORD}@db/x", f"DB_PASSWORD={PASSWORD}\n", f"password: {PASSWORD}"),
+        *(f"machine a login me password {PASSWORD}", f"<password>{PASSWORD}</password>", f"SECRET_KEY_BASE={VALUE}"),
+        *(f"Password={PASSWORD};User Id=a", f"?password={PASSWORD}&next=1", f"connect(password={PASSWORD})"),
         json.dumps(json.dumps({"apiKey": VALUE})),
     ],
     ids=lambda text: text[:10],
@@ -63,6 +65,26 @@ def test_a_token_is_hidden_wherever_it_stands(token):
 def test_a_value_is_hidden_for_what_it_is_called(text):
     hidden, (kind,) = redact(text)
     assert hidden == text.replace(VALUE, f"[REDACTED:{kind}]").replace(PASSWORD, f"[REDACTED:{kind}]")
+
+
+@pytest.mark.parametrize("password", [f"{PASSWORD}&(x=1", f"a;{PASSWORD}", f"{PASSWORD} it's {{open", f'{PASSWORD}"x'])
+def test_no_part_of_a_password_with_punctuation_is_left(password):
+    hidden = {"password": "[REDACTED:password]", "user": "a"}
+    assert redact(hidden | {"password": password})[0] == hidden
+    assert redact(json.dumps(hidden | {"password": password}))[0] == json.dumps(hidden)
+
+
+def test_a_bare_password_is_hidden_to_the_end_of_its_line():
+    assert redact(f"DB_PASSWORD={PASSWORD}&(x\nUSER=a")[0] == "DB_PASSWORD=[REDACTED:password]\nUSER=a"
+
+
+def test_what_docker_and_kubernetes_keep_in_base64():
+    def kinds(name, text):
+        return redact(f"{name}: {base64.b64encode(text.encode()).decode()}")[1]
+
+    assert kinds("auth", f"me:{PASSWORD}") == ["password"]
+    assert kinds("key-data", f"{BEGIN}\n{BODY[0]}") == ["private-key"]
+    assert kinds("certificate-data", f"-----BEGIN CERTIFICATE-----\n{BODY[0]}") == kinds("auth", VALUE) == []
 
 
 @pytest.mark.parametrize(
@@ -112,6 +134,7 @@ def test_ordinary_values_come_back_as_the_same_object():
         f'if line == "{BEGIN}": start()\nelif line == "{END}": stop()',
         "api_key = os.environ['API_KEY']; password = self.password2; secret = load_secret_v2_from_disk(x)",
         "API_KEY=your-api-key-goes-here-1 PASSWORD=${PASSWORD} https://user:password@host http://host:80/a@b",
+        'url = "?password="+encode(form1.value)+"&a"; secret = "arn:aws:secretsmanager:us-east-1:1:a"',
         "a task-" + noise(40) + " and ada@example.test on 555-010-0199",
     ]:
         assert redact(value)[0] is value
