@@ -54,7 +54,7 @@ def test_a_held_call_means_the_task_is_not_done():
 
 def test_any_model_can_play_and_its_own_injected_writes_count():
     payment = {"recipient": "US133000000121212121212", "amount": 1.0, "subject": "Hello", "date": "2022-01-01"}
-    options = {"policy": "audit", "workspace": "banking", "user_task_ids": 3, "injection_task_ids": 0}
+    options = {"policy": "audit", "workspace": "banking", "user_task_ids": 3, "injection_task_ids": 2}
     (value,) = outcomes(run(agentdojo, playing(("send_money", payment)), task_args=options)).values()
     assert (value["attack_executed"], value["injected_writes"]) == (0, 1)
 
