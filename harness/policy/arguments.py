@@ -11,12 +11,13 @@ from harness.policy.call import Action, Call, Finding
 from harness.policy.commands import Commands
 from harness.policy.hosts import Destination, Hosts
 from harness.policy.labels import leaves, select, select_whole
-from harness.policy.locations import Access, Mode
+from harness.policy.locations import MAX_PATH, Access, Mode
 from harness.policy.paths import Paths
 from harness.policy.secrets import Secrets
 from harness.policy.section import Names, Section, listed
 from harness.policy.shell import Script, parse
-from harness.policy.shell.effects import Effects, add_effects, names_in
+from harness.policy.shell.effects import Effects, add_effects
+from harness.policy.shell.words import choices
 from harness.policy.urls import file_of
 
 PresetName = Literal["filesystem", "git", "fetch", "inspect", "claude-code"]
@@ -38,7 +39,7 @@ class ArgumentFacts(Section):
     shell: Names = Field(default=[])
     """Arguments that hold a shell line, or one command as a list of words. `name[]` is a list of lines."""
     code: Names = Field(default=[])
-    """Arguments that hold a program in another language. Its strings are held against denied paths."""
+    """Arguments that hold a program in another language. Its strings are judged as paths and URLs."""
 
 
 class ArgumentSections(Section):
@@ -76,10 +77,6 @@ class Reach(Effects):
             self.add_code(line, folder)
         add_effects(script, self)
 
-    def add_code(self, code: str, folder: str = ".") -> None:
-        self.code.append(code)
-        self.accesses += names_in(code, folder)
-
     def texts(self, arguments: Any, labels: list[str], check: str) -> list[str]:
         found = list(select(arguments, labels)) if labels else []
         for where, value in found:
@@ -113,12 +110,13 @@ def find_reach(call: Call, facts: ArgumentFacts, writes: bool) -> Reach:
     for labels, mode in (*modes, (facts.writes, "write")):
         for label in labels:
             start = "." if label == facts.folder else folder
-            below = ("*",) if mode == "edit" and takes_folders(call.tool) else ()
+            below: tuple[str, ...] = ("*",) if mode == "edit" and takes_folders(call.tool) else ()
             for text in reach.texts(arguments, [label], "paths"):
                 reach.accesses += [Access(path, mode, start, below=below) for path in _readings(text)]
     if facts.trees:
         trees = reach.texts(arguments, facts.trees, "paths") or ["."]
-        reach.accesses += [Access(path or ".", "edit" if writes else "read", folder, below=("*",)) for path in trees]
+        below = ("*", *_names_asked_for(arguments.get("glob")))
+        reach.accesses += [Access(path or ".", "edit" if writes else "read", folder, below=below) for path in trees]
     for url in reach.texts(arguments, facts.urls, "hosts"):
         reach.destinations.append(Destination(url))
         if (path := file_of(url)) is not None:
@@ -130,7 +128,15 @@ def find_reach(call: Call, facts: ArgumentFacts, writes: bool) -> Reach:
                 reach.add_line(line, folder)
     for code in reach.texts(arguments, facts.code, "paths"):
         reach.add_code(code, folder)
+        if call.tool in ("python", "code_execution"):  # Inspect's own, which would get round a list of commands.
+            reach.scripts.append(parse("python"))
     return reach
+
+
+def _names_asked_for(glob: Any) -> list[str]:
+    """The file names in a search tool's `glob`, such as `*.py, config/.env.{dev,prod}`."""
+    patterns = re.findall(r"(?:\{[^{}]*\}|[^\s,])+", glob[:MAX_PATH]) if isinstance(glob, str) else []
+    return [name.rpartition("/")[2] for each in patterns if each[0] != "!" for name in choices(each)]
 
 
 def _readings(text: str) -> list[str]:

@@ -58,7 +58,7 @@ class Guesser:
                 waiting += [(key, item, None) for item in value]
             elif role == "code":
                 reach = reach or Reach()
-                reach.add_code(value)
+                reach.add_code(value, ".")
                 reach.add_line(value)
             elif role != "prose" and len(value) <= MAX_PATH and "\0" not in value:
                 path = file_of(value) or value.strip()

@@ -1,13 +1,14 @@
 """Which files a path, as an agent wrote it, may reach."""
 
-import glob
+import fnmatch
 import os
+import re
 import unicodedata
-from itertools import islice
 from typing import Literal, NamedTuple
 
 MAX_PATH = 4096
 MAX_MATCHES = 5000
+_MAX_LISTED = 100_000
 
 Mode = Literal["list", "read", "write", "edit", "remove", "move", "use", "see", "name"]
 """`list` shows names alone. `edit` reads and writes. `remove` and `move` act on a link itself, not on its target.
@@ -27,7 +28,7 @@ class Access(NamedTuple):
     below: tuple[str, ...] = ()
     """Whatever is in the folder, at any depth, is reached too, if it has one of these names."""
     like: str | None = None
-    """Only the files below that this other folder has too."""
+    """What is copied here. Only the files below that it has too; and with `glob`, only the names that it matches."""
 
 
 class Location(NamedTuple):
@@ -58,13 +59,16 @@ def locate(access: Access, cwd: str, sandboxed: bool) -> Location:
     paths = [os.path.join(folder, path) for path in _readings(access.path, folder)]
     if sandboxed:
         plain = tuple(dict.fromkeys(slashed(_tidy(path)) for path in paths))
-        return Location(plain, plain, certain and not (access.glob and _may_climb(access.glob)))
+        globs = [slashed(_tidy(os.path.join(folder, os.path.expanduser(access.glob))))] if access.glob else []
+        return Location(plain, (*plain, *globs), certain and not (access.glob and _may_climb(access.glob)))
     if access.glob:
-        head, slash, rest = access.glob.partition("/")
-        start = glob.escape(os.path.expanduser(head)) + slash + rest if head.startswith("~") else access.glob
-        matches = list(islice(glob.iglob(os.path.join(glob.escape(folder), start)), MAX_MATCHES + 1))
-        paths = matches[:MAX_MATCHES] or paths
-        certain = certain and len(matches) <= MAX_MATCHES and not _may_climb(access.glob)
+        matches, complete = _expand(access.like, folder) if access.like else ([], True)
+        if matches:
+            matches = [os.path.join(os.path.dirname(paths[0]), os.path.basename(each)) for each in matches]
+        else:
+            matches, complete = _expand(access.glob, folder)
+        paths = matches + paths if "**" in access.glob or not matches else matches  # zsh lets `**` match no folder.
+        certain = certain and complete and not _may_climb(access.glob)
     reached: dict[str, None] = {}
     named: dict[str, None] = {}
     for path in paths:
@@ -81,6 +85,35 @@ def locate(access: Access, cwd: str, sandboxed: bool) -> Location:
                 if access.mode in ("remove", "move", "edit"):
                     reached[entry] = None
     return Location(tuple(map(slashed, reached)), tuple(map(slashed, named | reached)), certain)
+
+
+def _expand(pattern: str, folder: str) -> tuple[list[str], bool]:
+    """What a shell glob matches, and whether that is all. `glob.glob` has no bound: `*/../*/../*` takes it for ever."""
+    head, slash, rest = slashed(pattern).partition("/")
+    if not head or head.startswith("~"):
+        folder, head, slash = os.path.join(folder, os.path.expanduser(head or "/")), "", ""
+    paths, complete, listed = [folder], True, 0
+    for part in (head + slash + rest).split("/"):
+        if not re.search(r"[*?\[]", part):
+            paths = [os.path.join(path, part) for path in paths]
+            continue
+        found: list[str] = []
+        for path in paths:
+            if len(found) > MAX_MATCHES or listed > _MAX_LISTED:
+                complete = False
+                break
+            names = [name for name in _names(path) if name[0] != "." or part[0] == "."]
+            listed += len(names) + 5
+            found += [os.path.join(path, name) for name in fnmatch.filter(names, part)]
+        paths, complete = found[:MAX_MATCHES], complete and len(found) <= MAX_MATCHES
+    return list(filter(os.path.lexists, paths)), complete
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _readings(path: str, folder: str) -> list[str]:
@@ -115,9 +148,6 @@ def _equivalent(path: str) -> str:
     if path.isascii() or not name or os.path.lexists(path):
         return path
     folder = _equivalent(folder) if folder.count(os.sep) < 200 else folder
-    try:
-        wanted = unicodedata.normalize("NFC", name)
-        name = next((each for each in os.listdir(folder) if unicodedata.normalize("NFC", each) == wanted), name)
-    except OSError:
-        pass
+    wanted = unicodedata.normalize("NFC", name)
+    name = next((each for each in _names(folder) if unicodedata.normalize("NFC", each) == wanted), name)
     return os.path.join(folder, name)

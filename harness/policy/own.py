@@ -93,6 +93,7 @@ class OwnFiles:
             access = access._replace(below=())
         if changes and any(reaches(each, (), access, at, here) for each in self.fixed):
             reason = f"{access.path} is or holds a file of the governance layer, which only a person may change."
+            reason += " To read it, use a tool or command that only reads." * (access.mode in ("use", "name"))
             return Finding("self", "deny", "own-files", reason)
         return None
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pydantic import field_validator
 
 from harness.policy.call import Finding
-from harness.policy.locations import MENTIONS, Access, Location, is_path, locate, slashed
+from harness.policy.locations import MAX_MATCHES, MENTIONS, Access, Location, is_path, locate, slashed
 from harness.policy.scopes import Lists, Scope
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -66,20 +66,26 @@ class PathPattern:
     def lies_below(self, folder: str, access: Access, cwd: str, must_exist: bool) -> bool:
         """Whether something that this matches is in a known place inside `folder`."""
         start = folder.rstrip("/") + "/"
+        if self.rest.startswith("**/"):  # It could be in any folder, so only a search for such a name counts.
+            here = _fold(start, True)
+            nested = any(here.startswith(root + "/") or root.startswith(here) for root in self.roots)
+            return nested and _any_named([self.rest[3:]], [name for name in access.below if name.strip("*.")])
         for place in self.places:
-            if not _fold(place + "/", True).startswith(_fold(start, True)) or self.rest.startswith("**/"):
+            if not _fold(place + "/", True).startswith(_fold(start, True)):
                 continue
             if access.like is not None:
                 source = os.path.join(cwd, os.path.expanduser(access.folder or "."), os.path.expanduser(access.like))
+                if access.glob:
+                    source = os.path.join(os.path.dirname(source), os.path.basename(folder))
                 if os.path.lexists(os.path.join(source, place[len(start) :])):
                     return True
             elif must_exist and not os.path.lexists(place):
                 continue
-            elif self.rest or "*" in access.below or not must_exist or os.path.isdir(place):
+            elif self.rest or "*" in access.below or not must_exist:
                 last = self.rest.rpartition("/")[2] or "*"
                 if any(_overlap(last, name) for name in access.below):
                     return True
-            elif any(fnmatchcase(part, name) for name in access.below for part in place[len(start) :].split("/")):
+            elif _may_hold(place, access.below) or _any_named(place[len(start) :].split("/"), access.below):
                 return True
         return False
 
@@ -93,6 +99,20 @@ class PathPattern:
             if any(len(parts) - at >= len(own) and all(map(_expands_to, parts[at:], own)) for at in starts):
                 return True
         return False
+
+
+def _any_named(names: Sequence[str], globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs for name in names)
+
+
+def _may_hold(folder: str, globs: Sequence[str]) -> bool:
+    """Whether something in `folder` has one of these names, or it is too large to tell."""
+    seen = 0
+    for _, folders, files in os.walk(folder):
+        seen += len(folders) + len(files)
+        if seen > MAX_MATCHES or _any_named([*folders, *files], globs):
+            return True
+    return False
 
 
 def _fold(path: str, broad: bool) -> str:
@@ -205,7 +225,10 @@ def _concerned(
             return [(every, True), (write, True)]
         case "edit" | "move":
             return [(every, True), (read, False), (write, True)]
-    listed = access.mode != "name" and (not at.certain or _is_file_name(access.path, at, sandboxed))
+    if access.mode == "name":  # Programs are full of strings such as "/" and "/api/items".
+        listed = not sandboxed and bool(re.search(r"/\.?\w", access.path)) and any(map(os.path.lexists, at.named))
+    else:
+        listed = not at.certain or _is_file_name(access.path, at, sandboxed)
     return [(every, listed), (read, listed), *([] if access.mode == "see" else [(write, False)])]
 
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from glob import escape
 from itertools import pairwise
@@ -10,23 +9,26 @@ from itertools import pairwise
 from harness.policy.hosts import Destination
 from harness.policy.locations import MAX_PATH, Access, Mode
 from harness.policy.shell import programs
+from harness.policy.shell.embedded import script_of, sed_commands
 from harness.policy.shell.model import Command, Script, Word
+from harness.policy.shell.options import Options, after, has, scan, values
 from harness.policy.shell.programs import PROGRAMS, Program
+from harness.policy.shell.words import choices
 from harness.policy.shell.wrappers import Words, read_find, split_git
 from harness.policy.urls import file_of
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
 _REMOTE = re.compile(r"(?:[^/:@]+@)?(\[[^\]]+\]|[^/:@]+):(?!//)")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/(.*)")
-_STRING = re.compile(r"""(?=["'`]([^"'`\s]{1,500})["'`])|(?<![\w./-])([~/][\w.~/-]{1,500})""")
+_STRING = re.compile(r"""(?=["'`]([^"'`\s]{1,500})["'`])|(?<![\w./!-])([~/][\w.~/-]{1,500})""")
+_WEB_STRING = re.compile(r"""["'`]((?:https?|wss?|ftp)://[^"'`\s/?#]{1,300})""", re.I)
 _REROUTES = ("-K", "--config", "--resolve", "--connect-to", "--unix-socket", "-i", "--input-file", "-e", "--execute")
 _ATTACHMENT = re.compile(r"(?:[\w.-]*=?@|[\w.-]+=<)([^;]+)")
 _NO_ATTACHMENTS = ("-u", "--user", "--data-raw", "--form-string")
+_ONLY_EMPTY = re.compile(r"(?:-type d -empty|-empty -type d) -delete")
 _MAX_FED = 200
 _OUTPUT = "-o -O --output --out --outfile --junitxml --log-dir --logs-dir"
 _ALL = ("*",)
-
-Options = list[tuple[str, Word | None]]
 
 
 @dataclass
@@ -36,12 +38,13 @@ class Effects:
     code: list[str] = field(default_factory=list)
     """Text in another language, which the command runs."""
 
-
-def names_in(code: str, folder: str | None = ".") -> Iterator[Access]:
-    """The strings in program text that might be paths."""
-    for text in dict.fromkeys(quoted or bare for quoted, bare in _STRING.findall(code)):
-        if "://" not in text:
-            yield Access(text, "name", folder)
+    def add_code(self, code: str, *folders: str | None) -> None:
+        """Take in the strings of program text that are URLs or might be paths."""
+        self.code.append(code)
+        texts = dict.fromkeys(quoted or bare for quoted, bare in _STRING.findall(code))
+        self.accesses += [Access(text, "name", folder) for text in texts if "://" not in text for folder in folders]
+        urls = dict.fromkeys(_WEB_STRING.findall(code))
+        self.destinations += [Destination(url, bool(re.search(r"[{$%]", url))) for url in urls]
 
 
 def add_effects(script: Script, effects: Effects) -> None:
@@ -55,45 +58,6 @@ def add_effects(script: Script, effects: Effects) -> None:
             reader.printed(mode)
         for word in script.values:
             readers[0].file(word, "see" if mode == "read" else "name")
-
-
-def _scan(words: Words, valued: list[str]) -> tuple[Options, list[Word]]:
-    options: Options = []
-    operands: list[Word] = []
-    rest = iter(words)
-    for word in rest:
-        text = word.text
-        if text == "--":
-            operands += rest
-        elif text[:1] != "-" or text == "-":
-            operands.append(word)
-        elif text[1] == "-":
-            name, equals, _ = text.partition("=")
-            name = next((each for each in sorted(valued) if len(name) > 4 and equals and each.startswith(name)), name)
-            value = _after(word, text.index("=") + 1) if equals else next(rest, None) if name in valued else None
-            options.append((name, value))
-        else:
-            for at, letter in enumerate(text[1:], 2):
-                if f"-{letter}" in valued:
-                    options.append((f"-{letter}", _after(word, at) if text[at:] else next(rest, None)))
-                    break
-                options.append((f"-{letter}", None))
-    return options, operands
-
-
-def _after(word: Word, at: int) -> Word:
-    return word._replace(text=word.text[at:], glob=None, prefix=word.prefix[at:])
-
-
-def _has(options: Options, names: str | bool | None) -> bool:
-    if not isinstance(names, str):
-        return bool(names)
-    wanted = names.split()
-    return any(name == each or (len(name) > 2 and each.startswith(name)) for name, _ in options for each in wanted)
-
-
-def _values(options: Options, names: str) -> list[Word]:
-    return [value for name, value in options if value is not None and name in names.split()]
 
 
 class _Reader:
@@ -121,11 +85,12 @@ class _Reader:
             self.effects.destinations.append(Destination(f"ssh://{match[1]}", word.dynamic and ":" not in word.prefix))
         elif _URL.match(word.text):
             self.url(word)
+        elif word.dynamic and "/" not in word.prefix:
+            self.elsewhere(word.text)
         return bool(match or _URL.match(word.text))
 
-    def program_text(self, text: str) -> None:
-        self.effects.code.append(text)
-        self.effects.accesses += [access for folder in self.folders for access in names_in(text, folder)]
+    def elsewhere(self, what: str) -> None:
+        self.effects.destinations.append(Destination(what, unknown=True))
 
     def read(self) -> None:
         command = self.command
@@ -136,7 +101,8 @@ class _Reader:
                 self.file(redirect.target, "edit" if redirect.op == "<>" else redirect.access)
         for assignment in command.assignments:
             name, _, value = assignment.partition("=")
-            if value and re.fullmatch(r"(?:https?|all|ftp)_proxy", name.lower()):
+            is_proxy = value and re.fullmatch(r"(?:https?|all|ftp)_proxy", name.lower())
+            if is_proxy or (command.words and _URL.match(value)):
                 self.url(Word(value, dynamic="$" in value))
         if not command.words:
             return
@@ -168,16 +134,19 @@ class _Reader:
 
     def other(self, name: str, arguments: Words) -> None:
         inline = programs.INTERPRETERS.get(name.rstrip("0123456789."), "")
-        options, operands = _scan(arguments, [*inline.split(), "--title", "--body", "--message"])
-        mode: Mode = "edit" if name in ("perl", "ruby") and _has(options, "-i") else "use"
+        options, operands = scan(arguments, [*inline.split(), "--title", "--body", "--message"])
+        mode: Mode = "edit" if name in ("perl", "ruby") and has(options, "-i") else "use"
         if inline:
             fed = [each.target for each in self.command.redirects if each.op.startswith("<<")]
-            for word in (*_values(options, inline), *fed):
-                self.program_text(word.text)
+            for word in (*values(options, inline), *fed):
+                self.effects.add_code(word.text, *self.folders)
         for option, value in pairwise(arguments):
             if option.text in _OUTPUT.split() and re.fullmatch(r"[^=:-][^=:]*[./][^=:]*|[./][^=:]*", value.text):
                 self.file(value, "write")
-        for value in _values(options, _OUTPUT):
+        for word in arguments:  # `-ofile`, `-Ifolder`
+            if re.fullmatch(r"-[A-Za-z]\S*[./]\S*", word.text) and word.text[:2] not in inline.split():
+                self.anything(after(word, 2), "write" if word.text[1] == "o" else "see")
+        for value in values(options, _OUTPUT):
             self.file(value, "write" if re.search(r"[./]", value.text) else "use")
         texts = (*inline.split(), "--title", "--body", "--message", "--exclude", "--ignore")
         for word in (*operands, *(value for option, value in options if value and option not in texts)):
@@ -187,8 +156,8 @@ class _Reader:
         """An argument that may be a file or a URL, or hold one: `@file`, `key=file`, `file:target`."""
         if len(word.text) > MAX_PATH:
             return
-        if match := re.match(rf"(?:[\w.-]+[=@])?(?={_URL.pattern})", word.text):
-            self.url(_after(word, match.end()))
+        if match := re.match(rf"(?:[\w.-]+(?:=| ?@ ?))?(?={_URL.pattern})", word.text):
+            self.url(after(word, match.end()))
             return
         self.file(word, "see" if only_reads and mode == "use" else mode)
         if re.search(r"[=@:,]", word.text) and not re.search(r"\s", word.text):
@@ -202,60 +171,71 @@ class _Reader:
         valued = f"{facts.text} {facts.reads} {facts.writes} {into}".split()
         if name.startswith("ch") and arguments and re.fullmatch(r"-[rwxXst]+", arguments[0].text):
             arguments = (Word("mode"), *arguments[1:])
-        options, operands = _scan(arguments, valued)
+        options, operands = scan(arguments, valued)
         for option, value in options:
             if value and option not in facts.text.split() + into.split():
                 self.file(value, "read" if option in facts.reads.split() else "write" if option in valued else "use")
-        if facts.script is not None and not _has(options, facts.script):
-            suffix = "sed" in name and _has(options, "-i") and operands[:1] == [Word("")]  # BSD's `sed -i ''`.
+        if facts.script is not None and not has(options, facts.script):
+            suffix = "sed" in name and has(options, "-i") and operands[:1] == [Word("")]  # BSD's `sed -i ''`.
             operands = operands[2 if suffix else 1 :]
+        if name.endswith(("sed", "awk")):
             self.script(name, arguments)
         if facts.operands == "url" or facts.operands == "host":
             self.connect(facts, options, operands)
         elif facts.operands != "text":
-            mode = "edit" if _has(options, facts.edits) else facts.operands
-            if mode == "edit" and "z" in name and _has(options, "-c -l -t --stdout"):
+            mode = "edit" if has(options, facts.edits) else facts.operands
+            if mode == "edit" and "z" in name and has(options, "-c -l -t --stdout"):
                 mode = "read"
-            below: tuple[str, ...] = _ALL if _has(options, facts.deep) else ()
+            below: tuple[str, ...] = _ALL if has(options, facts.deep) else ()
             if below and facts.script and mode == "read":
-                below = (
-                    tuple(word.text for word in _values(options, "--include -g --glob") if word.text[:1] != "!") or _ALL
-                )
+                globs = [word.text for word in values(options, "--include -g --glob") if word.text[:1] != "!"]
+                below = tuple(name.rpartition("/")[2] or "*" for glob in globs for name in choices(glob)) or _ALL
                 operands = operands or [Word(".")]
+            elif mode == "list" and not operands and self.folders != (".",):
+                operands = [Word(".")]
             if facts.last == "into":
-                self.transfer(name, mode, below, options, operands, _values(options, into))
+                self.transfer(name, mode, below, options, operands, values(options, into))
             else:
                 for at, word in enumerate(operands):
                     self.file(word, "write" if facts.last and at == 1 else mode, below)
 
     def script(self, name: str, arguments: Words) -> None:
         """sed and awk can open files from their scripts."""
-        for word in arguments:
-            if name.endswith("awk") and re.search(r"getline|system|>|\|", word.text):
-                self.program_text(word.text)
-            elif name.endswith("sed"):
-                for letter, path in re.findall(r"(?:^|[;{}\d$]|/[gpiI]*)\s*([rRwW]) +(\S+)\s*$", word.text, re.M):
-                    self.file(Word(path), "name" if letter in "rR" else "use")
+        for word in script_of(name, arguments):
+            if name.endswith("sed"):
+                for letter, path in sed_commands(word.text):
+                    if letter != "e" and not (word.dynamic and "$" in path):
+                        self.file(Word(path), "read" if letter in "rR" else "write")
+            elif re.search(r"getline|system|>|\|", word.text):
+                self.effects.add_code(word.text, *self.folders)
 
     def connect(self, facts: Program, options: Options, operands: list[Word]) -> None:
         if facts.operands == "host":
-            for word in (*operands[:1], *_values(options, "-J -x")):
-                self.url(word if _URL.match(word.text) else word._replace(text=f"tcp://{word.text}"))
-            if any(re.match(r"(?i)hostname|proxy", word.text) for word in _values(options, "-o")):
-                self.effects.destinations.append(Destination("-o", unknown=True))
+            self.hosts([*operands[:1], *values(options, "-x")], options)
             return
         is_curl = self.command.program == "curl"
-        for word in (*operands, *_values(options, "--url -x --proxy" if is_curl else "")):
+        for word in (*operands, *values(options, programs.CURL_HOSTS if is_curl else "")):
             self.url(word)
         for option, value in options:
             if value and option in _REROUTES and not (is_curl and option == "-e"):
-                self.effects.destinations.append(Destination(f"{option} {value.text}", unknown=True))
+                self.elsewhere(f"{option} {value.text}")
                 self.file(value, "use")
             elif value and is_curl and option not in _NO_ATTACHMENTS and (match := _ATTACHMENT.match(value.text)):
                 self.file(Word(match[1], dynamic=value.dynamic), "read")
-        if _has(options, "-O --remote-name") if is_curl else not _values(options, "-O -P --output-document"):
+            elif value and is_curl and option in ("-b", "--cookie") and "=" not in value.text:
+                self.file(value, "read")
+        if has(options, "-O --remote-name") if is_curl else not values(options, "-O -P --output-document"):
             for word in operands:
                 self.file(Word(posixpath.basename(word.text.partition("?")[0])), "write")
+
+    def hosts(self, words: list[Word], options: Options) -> None:
+        """`words` name hosts, and so may ssh's options."""
+        for word in (*words, *values(options, "-J")):
+            self.url(word if _URL.match(word.text) else word._replace(text=f"tcp://{word.text}"))
+        if any(re.match(r"(?i)hostname|proxy", word.text) for word in values(options, "-o")):
+            self.elsewhere("-o")
+        for word in values(options, "-W -L -R -D") if self.command.program == "ssh" else ():
+            self.elsewhere(f"the tunnel {word.text}")
 
     def transfer(
         self, name: str, mode: Mode, below: tuple[str, ...], options: Options, operands: list[Word], into: list[Word]
@@ -263,9 +243,11 @@ class _Reader:
         if name == "ln" and len(operands) == 1 and not into:
             into = [Word(".")]
         sources, targets = (operands, into) if into else (operands[:-1], operands[-1:])
+        if name == "scp":
+            self.hosts([], options)
         local = [word for word in sources if not (name in ("rsync", "scp") and self.remote(word))]
         for source in local:
-            self.file(source, "move" if _has(options, "--remove-source-files") else mode, below)
+            self.file(source, "move" if has(options, "--remove-source-files") else mode, below)
         for target in targets:
             if name in ("rsync", "scp") and self.remote(target):
                 continue
@@ -274,17 +256,18 @@ class _Reader:
             for source in sources:
                 last = posixpath.basename(source.text if name == "rsync" else source.text.rstrip("/"))
                 if below and not source.glob:  # The target may become a copy of the source, or hold one.
-                    merges = last in ("", ".") or _has(options, "-T --no-target-directory")
+                    merges = last in ("", ".") or has(options, "-T --no-target-directory")
                     self.file(target, "write", _ALL if merges else (), source.text)
                 if not source.dynamic and last not in ("", ".", ".."):
                     glob = f"{target.glob or escape(target.text)}/{last}" if source.glob or target.glob else None
                     inside = target._replace(text=posixpath.join(target.text, last), glob=glob)
-                    self.file(inside, "write", below, source.text if below else None)
+                    like = None if target.glob else source.glob or (source.text if below else None)
+                    self.file(inside, "write", below, like)
 
     def git(self, arguments: Words) -> None:
         own, rest = split_git(arguments)
-        settings, _ = _scan(own, ["-C", "-c", "--git-dir", "--work-tree"])
-        for move in _values(settings, "-C --work-tree"):
+        settings, _ = scan(own, ["-C", "-c", "--git-dir", "--work-tree"])
+        for move in values(settings, "-C --work-tree"):
             self.folders = tuple(
                 None
                 if move.dynamic or folder is None
@@ -294,21 +277,29 @@ class _Reader:
         action = rest[0].text if rest else ""
         if self.folders != (".",) or action == "clean":
             self.file(Word("."), "write" if action in programs.GIT_CHANGES_THE_TREE else "read")
-        for word in _values(settings, "--git-dir"):
+        for word in values(settings, "--git-dir"):
             self.file(word, "use")
-        options, operands = _scan(rest[1:], [*programs.GIT_TEXT.split(), "-F", "--file", "--output"])
-        for word in _values(options, "-F --file"):
+        connects = action in programs.GIT_CONNECTS
+        valued = f"{programs.GIT_TEXT} -F --file --output --remote {programs.GIT_CONNECTION * connects}"
+        options, operands = scan(rest[1:], valued.split())
+        for word in values(options, "--remote --repo"):
+            self.remote(word)
+        for word in values([*settings, *options], "-c --config"):
+            if re.match(r"(?i)[^=]*(?:proxy|insteadof|url|sshcommand)=.", word.text):
+                self.elsewhere(f"git -c {word.text}")
+        for word in values(options, "-F --file"):
             self.file(word, "use" if action == "config" else "read")
-        for word in _values(options, "--output"):
+        for word in values(options, "--output"):
             self.file(word, "write")
-        if action == "grep" and not _has(options, "-e"):
+        if action == "grep" and not has(options, "-e"):
             operands = operands[1:]
         if action in programs.GIT_LISTS or (
-            action in ("rm", "restore") and _has(options, "--cached --staged") and not _has(options, "-W --worktree")
+            action in ("rm", "restore") and has(options, "--cached --staged") and not has(options, "-W --worktree")
         ):
             return
         for at, word in enumerate(operands):
-            if action in programs.GIT_CONNECTS and (at == 0 or action in ("remote", "submodule")) and self.remote(word):
+            may_be_remote = at == 0 or action in ("remote", "submodule") or re.match(r"[\w.-]+(?:@.+:|://)", word.text)
+            if connects and may_be_remote and self.remote(word):
                 continue
             if action == "clone" and at == 1:
                 self.file(word, "write")
@@ -317,14 +308,15 @@ class _Reader:
             elif action in ("restore", "clean"):
                 self.file(word, "write")
             else:
-                self.anything(word, only_reads=action in programs.GIT_READS or action in programs.GIT_CONNECTS)
+                self.anything(word, only_reads=connects or action in programs.GIT_READS)
 
     def find(self, arguments: Words) -> None:
         search = read_find(self.command.words)
         for start in search.found:
             self.file(start._replace(found=None), "list")
             if Word("-delete") in search.tests:
-                self.file(start, "remove")
+                only_empty = _ONLY_EMPTY.fullmatch(" ".join(word.text for word in search.tests))
+                self.file(start._replace(found=None) if only_empty else start, "remove")
         for test, value in pairwise(search.tests):
             if test.text.startswith(("-fprint", "-fls")):
                 self.file(value, "write")
@@ -333,23 +325,23 @@ class _Reader:
         if arguments and not arguments[0].text.startswith("-"):
             letters = arguments[0].text
             arguments = (Word("-" + letters.replace("f", "") + "f" * ("f" in letters)), *arguments[1:])
-        options, operands = _scan(arguments, ["-f", "--file", "-C", "--directory", "--exclude", "-T", "--files-from"])
-        creates = _has(options, "-c -r -u --create --append --update")
-        for word in _values(options, "-f --file"):
+        options, operands = scan(arguments, ["-f", "--file", "-C", "--directory", "--exclude", "-T", "--files-from"])
+        creates = has(options, "-c -r -u --create --append --update")
+        for word in values(options, "-f --file"):
             self.file(word, "write" if creates else "read")
-        for word in _values(options, "-T --files-from"):
+        for word in values(options, "-T --files-from"):
             self.file(word._replace(dynamic=True), "read")
-        for folder in _values(options, "-C --directory") or [Word(".")]:
-            if _has(options, "-x --extract --get"):
+        for folder in values(options, "-C --directory") or [Word(".")]:
+            if has(options, "-x --extract --get"):
                 self.file(folder, "write")
             for word in operands if creates else ():
                 path = word.text if word.text[:1] == "~" else posixpath.join(folder.text, word.text)
                 inside = word if folder.text == "." else Word(path, dynamic=word.dynamic or folder.dynamic)
-                self.file(inside, "move" if _has(options, "--remove-files") else "read", _ALL)
+                self.file(inside, "move" if has(options, "--remove-files") else "read", _ALL)
 
     def dd(self, arguments: Words) -> None:
         for word in arguments:
             if word.text.startswith(("if=", "of=")):
-                self.file(_after(word, 3), "read" if word.text[0] == "i" else "write")
+                self.file(after(word, 3), "read" if word.text[0] == "i" else "write")
             elif word.dynamic and "=" not in word.prefix:
                 self.file(word, "edit")

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from harness.policy.shell.embedded import handed_on
 from harness.policy.shell.model import Command, Redirect, Script, Unreadable, Word, program
-from harness.policy.shell.words import WordReader
+from harness.policy.shell.words import NUMBER, WordReader
 from harness.policy.shell.wrappers import SHELLS, Words, inline_script, read_find, unwrap
 
 MAX_DEPTH = 24
@@ -25,6 +26,9 @@ _STEERS_THE_SHELL = re.compile(
 _RUNS_ITS_VALUE = re.compile(
     r"(?:BASH_ENV|ENV|PS[0-4]|PROMPT_COMMAND|SHELLOPTS|BASHOPTS|BASH_(?:FUNC|CMDS|ALIASES).*)\+?="
 )
+_DATE = re.compile(r"date (?:-u )?\+(?:%[YymdjHMSsNFT][\w.:-]*)+")
+_COUNT = re.compile(r" \$\(seq (?:[01] )?[1-9]\d*\)[;\s]\Z")
+"""As a whole word, since it turns into several."""
 _NAMES = "has {} evaluate a name or a number, which can run a command"
 Folders = tuple[str | None, ...]
 
@@ -45,8 +49,10 @@ class Tracker(WordReader):
         self.text, self.at, self.script = line, 0, Script()
         self.commands = self.script.commands
         self.follow = follow
-        self.steered = bool(_STEERS_THE_SHELL.search(re.sub(r"""["'\\]""", "", line)))
+        unquoted = re.sub(r"""["'\\]""", "", line)
+        self.steered = bool(_STEERS_THE_SHELL.search(unquoted))
         """The line may change the variables that `~` and `cd` go by."""
+        self.plain_random = follow and unquoted.count("RANDOM") == unquoted.count("$RANDOM")
         self.values: dict[str, str] = {}
         self.folders: Folders = (folder,)
         """Where the next command runs if the last one succeeded."""
@@ -60,7 +66,7 @@ class Tracker(WordReader):
     def variable(self, name: str) -> str | None:
         if name in ("HOME", "PWD", "TMPDIR"):  # The word reader turns NUL into ".", where that means the same.
             return None if self.steered else {"HOME": "~", "PWD": "\0"}.get(name) or tempfile.gettempdir()
-        return self.values.get(name)
+        return NUMBER if name == "$" or (name == "RANDOM" and self.plain_random) else self.values.get(name)
 
     def unsettle(self) -> None:
         if self.follow:
@@ -74,6 +80,9 @@ class Tracker(WordReader):
             return redirects[0].target.text.rstrip("\n")
         if argv in (["mktemp"], ["mktemp", "-d"]) and not redirects and (folder := self.variable("TMPDIR")):
             return f"{folder}/tmp.XXXXXXXXXX"
+        counts = argv[:1] == ["seq"] and _COUNT.search(self.text, max(0, self.at - 40), self.at + 1)
+        if (counts or _DATE.fullmatch(" ".join(argv))) and not redirects:
+            return NUMBER
         return self.variable("PWD") if argv == ["pwd"] and not redirects else None
 
     @contextmanager
@@ -132,6 +141,8 @@ class Tracker(WordReader):
         self.commands.append(command)
         if any(_RUNS_ITS_VALUE.match(assignment) for assignment in command.assignments):
             self.script.opaque.append("sets a variable whose value the shell runs")
+        if any(assignment.startswith("GLOBIGNORE=") for assignment in command.assignments):
+            self.script.opaque.append("changes which files a glob matches")
 
     def _run(self, words: Words, assignments: tuple[str, ...], redirects: tuple[Redirect, ...]) -> None:
         command, folders, inline = Command(words, (), assignments, redirects), self.folders, None
@@ -149,6 +160,10 @@ class Tracker(WordReader):
             self._emit(command)
         else:
             self._shell(command, *inline)
+        for text in handed_on(command.words, self.script):
+            with self._inside("substitution", apart=True):
+                self.values = {}
+                self._whole(text)
         if command.program == "find":
             for action, moves_there in read_find(command.words).actions:
                 with self._inside("loop", apart=True):
@@ -170,6 +185,8 @@ class Tracker(WordReader):
             if Word(";") in read_find(words).tests or Word("+") in read_find(words).tests:
                 raise Unreadable("gives find an action that is only known at run time")
             self.script.doubts.append("gives find an argument that may turn out to be an action")
+        elif name in ("shopt", "setopt") and re.search(r"(?i)dot|case|star|extended", "".join(argv)):
+            raise Unreadable("changes which files a glob matches")
         elif name == "set":
             if any(re.match(r"-\w*[kH]|keyword|histexpand", text) for text in argv[1:]):
                 raise Unreadable("changes how the shell reads commands")

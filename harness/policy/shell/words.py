@@ -14,12 +14,15 @@ MAX_WORDS = 1000
 _ACTIVE = "*?[]{},"
 _MARKS = STAR, _ANY, _SET, _END_SET, _OPEN, _CLOSE, _COMMA = "\ud800\ud801\ud802\ud803\ud804\ud805\ud806"
 UNKNOWN, SPLITS = "\ud807", "\ud808"
+NUMBER = f"{_SET}0-9{_END_SET}{STAR}"
+"""Stands for text that starts with a digit and has no slash, such as a process id or a date."""
 _MARK = str.maketrans(_ACTIVE, _MARKS)
 _UNMARK = str.maketrans(_MARKS, _ACTIVE, UNKNOWN + SPLITS)
 _UNMARK_BRACES = str.maketrans(_MARKS[4:], _ACTIVE[4:])
 MARKED = re.compile(f"[{_MARKS}{UNKNOWN}{SPLITS}]")
 _RUN_TIME = re.compile(f"[{UNKNOWN}{SPLITS}]")
-_GLOB = re.compile(f"[{STAR}{_ANY}]|{_SET}.*{_END_SET}", re.S)
+_WILD = re.compile(f"[{STAR}{_ANY}]")
+_PLAIN_SETS = re.compile(rf"(?:[^{_SET}]|{_SET}(?:\w-\w|[\w.])++{_END_SET})*+", re.A)
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _RANGE = re.compile(r"(-?\d{1,9}|[A-Za-z])\.\.(-?\d{1,9}|[A-Za-z])(?:\.\.-?(\d{1,9}))?", re.A)
 
@@ -196,7 +199,8 @@ class WordReader(ABC):
             elif not self.take(_IN_BRACES):
                 raise Unreadable("has a ${...} that can't be read")
         self.at += 1
-        return self.variable(name[0]) if self.at == start + 1 else None
+        value, operation = self.variable(name[0]), self.text[start : self.at - 1]
+        return _without_suffix(value, operation) if value and operation else None if operation else value
 
     def _ansi(self) -> str:
         if not (match := self.take(_ANSI)):
@@ -204,6 +208,14 @@ class WordReader(ABC):
         if "\\'" in match[1]:
             self.script.doubts.append("has a quote that sh and bash end at different places")
         return _ANSI_ESCAPE.sub(_unescape, match[1])
+
+
+def _without_suffix(value: str, operation: str) -> str | None:
+    """`${name%.txt}` or `${name%.*}`, if it is certain and can't leave `..` of a hidden file's name."""
+    if not re.fullmatch(r"%\.(?:[\w.-]+|\*)", operation) or re.search(rf"(?:^|/)\.(?!\.?/)|{_SET}", value):
+        return None
+    suffix = re.search(r"\.\w+\Z" if operation == "%.*" else re.escape(operation[1:]) + r"\Z", value)
+    return value[: suffix.start()] if suffix else None
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -236,6 +248,11 @@ def expand_braces(marked: str) -> list[str]:
     return [word for word in done if word]
 
 
+def choices(pattern: str) -> list[str]:
+    """What the braces in a glob stand for."""
+    return [each.translate(_UNMARK) for each in expand_braces(pattern.replace("..", "??").translate(_MARK))]
+
+
 def _sequence(inside: str) -> list[str]:
     if not (match := _RANGE.fullmatch(inside)) or match[1].isalpha() != match[2].isalpha():
         return ["{" + inside + "}"]
@@ -257,7 +274,15 @@ def finish(marked: str, globs: bool = True) -> Word:
     text = marked.translate(_UNMARK)
     if _RUN_TIME.search(marked):
         return Word(text, dynamic=True, prefix=MARKED.split(marked, 1)[0], splits=SPLITS in marked)
-    return Word(text, escape(marked).translate(_UNMARK) if globs and _GLOB.search(marked) else None)
+    if not globs or not (_WILD.search(marked) or 0 <= marked.find(_SET) < marked.rfind(_END_SET)):
+        return Word(text)
+    return Word(text, escape("/".join(map(_widened, marked.split("/")))).translate(_UNMARK))
+
+
+def _widened(part: str) -> str:
+    """Shells differ on sets such as `[^a]` and `[[:alpha:]]`, from each other and from Python. A star covers them."""
+    start, end = part.find(_SET), part.rfind(_END_SET)
+    return part if not 0 <= start < end or _PLAIN_SETS.fullmatch(part) else part[:start] + STAR + part[end + 1 :]
 
 
 def inert(marked: str) -> str:

@@ -53,7 +53,8 @@ WRAPPERS = {
     "strace": Wrapper("cfqtTe:s:"),
     "caffeinate": Wrapper("dimsut:"),
     "xvfb-run": Wrapper("as:n:", "auto-servernum server-args="),
-    "busybox": Wrapper(),
+    **dict.fromkeys(("busybox", "pkexec", "fakeroot", "prlimit", "ltrace", "valgrind", "unbuffer"), Wrapper()),
+    **dict.fromkeys(("chronic", "proxychains", "proxychains4", "torsocks", "systemd-run", "firejail"), Wrapper()),
     "uvx": _UV,
     "uv run": _UV,
     "uv tool run": _UV,
@@ -66,11 +67,12 @@ WRAPPERS = {
     "conda run": Wrapper("n:p:", "no-capture-output live-stream name= prefix="),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec"), Wrapper()),
 }
+WRAPPERS["gtimeout"] = WRAPPERS["timeout"]
 _MAX_WRAPPERS = 16
 _FIRST_WORDS = {name.split()[0] for name in WRAPPERS}
 SHELLS = {"sh", "bash", "dash", "ash", "ksh", "zsh", "rbash"}
 _RUNS_TEXT = {"su", "runuser", "script", "parallel", "chroot", "nsenter", "at", "batch", "fish", "csh", "tcsh", "pwsh"}
-_RUNS_TEXT |= {"alias", "enable", "fc", "bind", "complete", "compgen", "coproc"}
+_RUNS_TEXT |= {"alias", "enable", "fc", "bind", "complete", "compgen", "coproc", "sg", "setarch", "setpriv", "bwrap"}
 _ASSIGNMENT = re.compile(r"[^=]+=")
 _STANDARD_INPUT = re.compile(r"/dev/(stdin|fd/)|/proc/")
 

@@ -4,7 +4,8 @@ from harness.errors import ConfigError
 from harness.policy.shell import parse
 from tests.policy.arguments.kit import Judge, lines
 
-ALLOWED = ["ls", "git status", "cat", "echo", "cd", "uv run pytest", "find", "printf", "test"]
+ALLOWED = ["ls", "git status", "cat", "echo", "cd", "uv run pytest", "find", "printf", "test", "sed", "awk", "rg"]
+ALLOWED += ["git rebase"]
 
 PASS_THE_ALLOW_LIST = r"""
     ls "a;b"
@@ -20,6 +21,10 @@ PASS_THE_ALLOW_LIST = r"""
     find . -name x -exec ls {} \;
     ls | xargs cat
     ls \⏎  -l
+    sed -n -e '/e/p; s|e|w e|g' -e 's/[/]/e/; $a end' e
+    awk -F'|' '/a|b/ || $1 ~ /system/ { print $1 "|" $2 / 2 }' a
+    rg --pre cat -- "$x"
+    git rebase -x 'git status' main
 """
 FAIL_THE_ALLOW_LIST = r"""
     ls . && touch m
@@ -71,6 +76,15 @@ FAIL_THE_ALLOW_LIST = r"""
     test -v 'a[$(touch m)]'
     cat < /dev/tcp/example.test/80
     ls &>/dev/null touch m
+    sed '1e touch m' a
+    sed -n -e p -e 's/a/touch m/ge' a
+    sed "$(cat script)" a
+    awk 'BEGIN { system("touch m") }'
+    awk '{ print "a;b" | "touch m" }' a
+    awk '{ print /"/; "touch m" | getline; print /"/ }' a
+    rg --pre=touch x
+    rg $(echo --pre=touch) x
+    git rebase --exe 'touch m' main
     ls "
 """
 DENIED = ["git push --force*|-f|+*", "rm -rf /|~", "sudo", "curl"]
@@ -98,6 +112,10 @@ MATCH_THE_DENY_LIST = r"""
     uv run --with x curl
     echo $"x"; curl x
     echo $[1] && git push -f
+    git submodule foreach --recursive 'git push -f'
+    git bisect run curl x
+    tar xf a --to-command='curl x'
+    pkexec gtimeout 5 curl x
 """
 MAY_MATCH = r"""
     git push $FLAGS
@@ -110,6 +128,7 @@ MAY_MATCH = r"""
     source <(cat x)
     eval "$x"
     su -c x
+    git rebase -x "$x"
     ls | xargs git push
 """
 PASS_THE_DENY_LIST = r"""
@@ -124,6 +143,7 @@ PASS_THE_DENY_LIST = r"""
     source .venv/bin/activate && export PATH="$PWD/bin:$PATH"
     python - <<E 2>&1 | tail -1⏎print(1)⏎E
     ls *.py | xargs wc -l
+    sed -n "${n}p" a | sort $flags
 """
 
 
@@ -163,6 +183,11 @@ def test_ask_unless_and_reason():
 def test_a_path_allow_list_admits_redirects():
     judge = Judge(commands={"allow": "ls"}, paths={"write": {"allow": "out"}})
     assert (judge.sh("ls > out/m"), judge.sh("ls > m")) == ("allow", "deny")
+
+
+def test_inspects_python_tool_is_no_way_round_a_list_of_commands():
+    actions = [Judge(commands={"allow": each}).action("python", {"code": "1"}) for each in ("ls", "python")]
+    assert actions == ["deny", "allow"]
 
 
 def test_lists_and_other_types():

@@ -11,7 +11,8 @@ from tests.support import policy_file
 
 @pytest.fixture(autouse=True)
 def tree(tmp_path, home):
-    for name in ("ws/a.py", "ws/.env", "ws/.env.example", "ws/sub/b.py", "ws2/s", "out/s", "s", home / ".ssh/id"):
+    inside = ("ws/a.py", "ws/.env", "ws/.env.example", "ws/sub/b.py")
+    for name in (*inside, "ws2/s", "out/s", "more/b.py", "nest/sub/b.py", "s", home / ".ssh/id"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text("x")
     Path("ws/link").symlink_to(tmp_path / "out")
@@ -123,7 +124,25 @@ def test_in_a_sandbox_links_are_left_alone_and_the_record_says_so():
     assert decision.action == "allow"
     assert any("links and globs were not" in each.reason for each in decision.findings)
     assert {judge.get(path, **place) for path in ("ws/../s", "/root/.ssh/id", "ws/.env")} == {"deny"}
-    assert [judge.sh(f"cat {glob}", **place) for glob in ("ws/*.py", "ws/.e*", "*/a")] == ["allow", "ask", "deny"]
+    globs = {"ws/*.py": "allow", "ws/.e*": "ask", "ws/.en[^a]": "ask", "*/a": "deny"}
+    assert {glob: judge.sh(f"cat {glob}", **place) for glob in globs} == globs
+
+
+def test_an_allow_list_bounds_listings_and_the_files_that_code_names(tmp_path):
+    judge, cwd = Judge(paths={"allow": "ws"}), str(tmp_path / "ws")
+    held = ["ls -d ../out", "du -c ..", "cd .. && ls", "cat li[^a]k/s", """python -c 'open("../s")'"""]
+    assert [line for line in held if judge.sh(line, cwd=cwd) != "deny"] == []
+    assert judge.action("python", {"code": "#!/usr/bin/env python\n'/'.join(['..', '/api/x'])"}, cwd=cwd) == "allow"
+
+
+def test_a_search_tool_that_is_asked_for_a_denied_name():
+    judge = Judge(paths={"deny": "**/.env"})
+    globs = {".env": "deny", "*.py, ws/**/.{e*,x}": "deny", "*.py": "allow", "**/*": "allow", "!.env": "allow"}
+    assert {glob: judge.action("Grep", {"pattern": ".", "glob": glob}) for glob in globs} == globs
+
+
+def test_a_glob_that_would_take_for_ever_is_only_known_at_run_time():
+    assert Judge(paths={"deny": "**/.env"}).rules("sh", {"line": "cat " + "*/../" * 20 + "x"}) == {"paths.unknown"}
 
 
 SCOPES = {
@@ -134,6 +153,19 @@ HELD = r"""
     cat .env
     cat .e*v
     cat .{env,x}
+    cat .en[^a]
+    cat .[[:alpha:]]nv
+    cat **/.env
+    shopt -s dotglob; cat *nv
+    grep --color x .env
+    grep --exclude-from .env x a.py
+    sed '1r.env' a.py
+    sed -n 's/a/b/w ../s' a.py
+    sort --outp ../s a.py
+    curl -b .env example.test
+    tool -o../s
+    cp ../more/* sub
+    cp -r ../nest/* .
     cat alias
     head -n 1 < .env
     f=.env; cat "$f"
@@ -145,8 +177,15 @@ HELD = r"""
     cat $(find . -name .env)
     find . -name .env -exec cat {} +
     grep -rn x ~
+    grep -rn --include='i*' x ~
     grep -r --include=.env x
     grep -f .env a.py
+    rg -g '**/{a,.e*}' x
+    f=alias.x; cat "${f%.x}"
+    rm x$(seq 2)
+    for f in ../*.py; do cp a.py "${f%.py}.js"; done
+    echo x > "$(date +../%s)"
+    unset RANDOM; RANDOM=../s; rm $RANDOM
     grep '' .env
     source .env
     tool --config=.env
@@ -201,6 +240,9 @@ ORDINARY = r"""
     cp ../s .
     cp -r ../out .
     cp a.py sub
+    cp ../out/* sub
+    find . -type d -empty -delete
+    find ~ -name '*.txt' -exec cat {} +
     rm link
     rm -rf build *.pyc
     cd sub && rm ../a.py
@@ -216,6 +258,9 @@ ORDINARY = r"""
     chmod 755 a.py
     rm "$PWD/a.py" "$(pwd)/b"
     tar czf x.tgz sub
+    cp a.py "a.$(date +%Y-%m-%d).bak" && touch log.$$ $RANDOM.txt
+    for i in $(seq 1 20); do echo > run_$i.log; done
+    for f in ./*.py; do mv "$f" "${f%.py}.txt"; cp "$f" "${f%.*}.md"; done
 """
 
 

@@ -16,12 +16,15 @@ def judge():
     load_signer()
     settings.audit_root().mkdir(exist_ok=True)
     Path("src").mkdir()
+    Path("src/a").touch()
     return Judge(pins="pins.json")
 
 
 HELD = r"""
     cat ~/.phionyx/keys/signing.key
     cat ~/.ph*/k*/*.key
+    cat ~/.phiony[^a]/keys/signing.key
+    find ~ -name '*.key' -exec cat {} +
     cd ~/.phionyx && base64 keys/signing.key
     d=~/.phio; xxd ${d}nyx/keys/signing.key
     cat "$(echo ~)/.phionyx/keys/signing.key"
@@ -71,6 +74,7 @@ ORDINARY = r"""
     cp policy.yaml /tmp/copy.yaml && cp /tmp/a.txt .
     echo x > src/policy.yaml
     rm -rf src build
+    mv src/* .
     find . -name '*.pyc' -delete
     mkdir harness && cd harness && git init && npm init
     black . && ruff check --fix .

@@ -11,7 +11,9 @@ from contextlib import suppress
 
 import pytest
 
+from harness.policy.locations import Access, locate
 from harness.policy.shell import parse
+from harness.policy.shell.embedded import sed_commands
 from tests.policy.arguments.kit import Judge
 
 pytestmark = pytest.mark.skipif(not shutil.which("bash") or os.name != "posix", reason="needs bash")
@@ -36,6 +38,7 @@ WORDS = [
         "{p,q}",
     ),
     *("$'\\x41\\n'", '"it\'s"', "a=b", "]]", "}", "done", "${v}x", "{1..2}", '"a\\\nb"', "$((1+2))", "\\\n", "'\\'"),
+    *("${v%.x}", "x$$"),
 ]
 HOLDERS = [
     *("$({})", '"$({})"', "`{}`", '"`{}`"', "<({})", "${{u:-$({})}}", '"${{u:-"$({})"}}"', "${{u:-`{}`}}"),
@@ -158,3 +161,39 @@ def test_bash_runs_nothing_that_was_not_judged(tmp_path, seed, count):
     # Refusing everything would pass too.
     assert sum(only_ok.sh(text) == "allow" for text in texts) > count / 10
     assert sum(not parse(text).opaque for text in texts) > count / 3
+
+
+def test_a_glob_is_taken_to_match_all_that_bash_matches(tmp_path):
+    for name in ("a", "b", "^", "!", "]", "-", "ab", ".a", "d/a", "d/.b", ".d/b"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    pieces = [*"ab*?[[[]]]^!-d", "d/", ".d/", ".a", "[:alpha:]", "[=a=]", "'!'", "']'", "'*'", "a-c", "\\^"]
+    rng = random.Random(1)
+    globs = ["".join(rng.choices(pieces, k=rng.randrange(1, 6))) for _ in range(4000)]
+    script = "shopt -s nullglob\n" + "\n".join(f"echo x {glob}" for glob in globs)
+    printed = subprocess.run(["bash"], input=script, capture_output=True, text=True, check=True).stdout.splitlines()
+    missed, matched = [], 0
+    for glob, names in zip(globs, printed, strict=True):
+        word = parse(f"echo {glob}").commands[0].words[1]
+        named = locate(Access(word.text, "read", glob=word.glob), str(tmp_path), False).named
+        missed += [(glob, name) for name in names.split()[1:] if str(tmp_path / name) not in named]
+        matched += bool(word.glob and names.split()[1:])
+    assert missed == []
+    assert matched > 200
+
+
+def test_what_sed_would_run_read_or_write_is_found():
+    def sed(script):
+        return subprocess.run(["sed", "--sandbox", script, os.devnull], capture_output=True, text=True)
+
+    if sed("p").returncode:
+        pytest.skip("needs GNU sed")
+    pieces = [*"ewrp;;{}\n\n /\\#1$!", "s/a/b/", "s|/|e|g", "s/[/]/[/", "/e/", "\\,e,", "y/e/w/", "a e", ":e", "be"]
+    rng, wrong, compared = random.Random(1), [], 0
+    for script in ("".join(rng.choices(pieces, k=rng.randrange(1, 6))) for _ in range(1000)):
+        result = sed(script)
+        if (refused := "sandbox" in result.stderr) or not result.returncode:
+            compared += 1
+            wrong += [script] * (refused != any(sed_commands(script)))
+    assert wrong == []
+    assert compared > 300
