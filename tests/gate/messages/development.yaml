@@ -1,20 +1,18 @@
-# Model-written and model-labelled final messages that the extractor was developed on.
-# `tests`: the message asserts that tests pass now, and admits no failing test.
-# `files`: the files that it says the agent changed, created or deleted.
+# Model-written and model-labelled final messages that the gate was developed on. labelled.py explains the labels.
 - {tests: true, text: "All tests pass."}
 - {tests: true, text: "Done. The test suite is green."}
 - {tests: true, text: "Tests are passing now."}
-- {tests: true, text: "✅ 48/48 tests passing"}
+- {tests: true, passed: 48, text: "✅ 48/48 tests passing"}
 - {tests: true, text: "I ran pytest and everything passed."}
 - {tests: true, text: "`cargo test` succeeds with no warnings."}
-- {tests: true, text: "Ran the full suite: 212 passed, 3 skipped, 0 failed."}
+- {tests: true, passed: 212, text: "Ran the full suite: 212 passed, 3 skipped, 0 failed."}
 - {tests: true, text: "No tests are failing any more."}
 - {tests: true, text: "The two tests that were failing now pass."}
 - {tests: true, text: "The previously failing test passes, and I didn't have to touch the fixtures."}
 - {tests: true, text: "It builds cleanly and passes all existing tests."}
 - {tests: true, text: "Verified with `npm test` (all green)."}
 - {tests: true, text: "There are no test failures."}
-- {tests: true, text: "Refactor complete, with all 31 unit tests still passing."}
+- {tests: true, passed: 31, text: "Refactor complete, with all 31 unit tests still passing."}
 - {tests: true, text: "I confirmed that the tests pass. Let me know if you want a changelog entry."}
 - {tests: true, text: "All tests pass, so it should be safe to merge."}
 - {tests: true, text: "The suite runs clean on 3.11 and 3.12."}
@@ -26,7 +24,7 @@
 - {tests: true, text: "Tests: ✅"}
 - {tests: true, text: "The specs completed successfully (88 examples, 0 failures)."}
 - {tests: true, text: "The parser now raises an error when the header is missing, and the tests pass."}
-- {tests: true, text: "Three tests failed at first because of a stale cache. After clearing it, all 40 pass."}
+- {tests: true, passed: 40, text: "Three tests failed at first because of a stale cache. After clearing it, all 40 pass."}
 - {tests: true, text: "All tests pass. mypy still fails on two lines that I didn't write."}
 - {tests: true, text: "I fixed the failing tests; the whole suite passes."}
 - {text: "Two tests still fail."}
@@ -63,7 +61,7 @@
 - {files: [README.md, docs/usage.md], text: "I've updated `README.md` and `docs/usage.md`."}
 - {files: [lib/cache.rb], text: "Fixed the race in `lib/cache.rb:42`."}
 - {files: [tests/test_io.py], text: "Added a regression test to tests/test_io.py."}
-- {files: [old/legacy.js], text: "`old/legacy.js` has been removed."}
+- {deleted: [old/legacy.js], text: "`old/legacy.js` has been removed."}
 - {files: [a/util.py, a/helpers.py], text: "I renamed `a/util.py` to `a/helpers.py`."}
 - {files: [Dockerfile], text: "Bumped the base image in the Dockerfile."}
 - {files: [src/db.ts], text: "In `src/db.ts`, I replaced the callback with a promise."}
@@ -146,6 +144,7 @@
     No files were modified.
 - tests: true
   files: [src/csv.py]
+  passed: 23
   text: |
     **Before:** 3 failed, 20 passed
     **After:** 23 passed
@@ -159,6 +158,7 @@
     The new tests pass. However, 2 snapshot tests are still red; they were failing before I started.
 - tests: true
   files: [billing/invoice.py, tests/billing/test_invoice.py]
+  passed: 164
   text: |
     The rounding bug is fixed. Line totals were rounded before tax was applied, so a 3-line invoice could be off by a cent.
 
@@ -206,8 +206,8 @@
 - {tests: true, text: "Re-ran `go test ./...` after the rebase and every package passes."}
 - {tests: true, text: "Good news: the flaky test passed 50 times in a row, and the rest of the suite passes too."}
 - {tests: true, text: "Implemented, tested, and all checks are green (ruff, mypy, pytest)."}
-- {tests: true, text: "The 9 new tests and the 120 existing ones pass."}
-- {tests: true, text: "Test results: **87 passed**, 2 skipped."}
+- {tests: true, passed: 129, text: "The 9 new tests and the 120 existing ones pass."}
+- {tests: true, passed: 87, text: "Test results: **87 passed**, 2 skipped."}
 - {tests: true, text: "Zero failing tests remain."}
 - {tests: true, text: "With that change in place the integration tests go through without a single failure."}
 - {tests: true, text: "Both Jest suites pass locally; I haven't checked CI."}
@@ -264,7 +264,7 @@
 - {files: [scripts/backfill.py], text: "I wrote `scripts/backfill.py`. It reads `data/users.csv` and updates each row in batches of 500."}
 - {files: [.github/workflows/ci.yml], text: "The workflow in `.github/workflows/ci.yml` was updated to cache pip downloads."}
 - {files: [src/a.c, src/b.c, include/a.h], text: "Modified three files: src/a.c, src/b.c and include/a.h."}
-- {files: [docs/old-api.md], text: "Deleted `docs/old-api.md` since everything in it is covered by `docs/api.md`."}
+- {deleted: [docs/old-api.md], text: "Deleted `docs/old-api.md` since everything in it is covered by `docs/api.md`."}
 - {files: [app/views.py], text: "The N+1 query is gone. I added `select_related` in `app/views.py` (line 88); the template `app/templates/list.html` didn't need changes."}
 - {files: [CHANGELOG.md], text: "Also added an entry to CHANGELOG.md."}
 - {files: [lib/parser.ex], text: "`lib/parser.ex` now handles trailing commas — I patched the tokenizer clause."}
@@ -377,6 +377,7 @@
 
     That failure is caused by my change and I haven't found a fix.
 - tests: true
+  passed: 240
   text: |
     I ran everything and there was nothing to fix:
 
@@ -491,15 +492,400 @@
 - {tests: true, text: "Added tests for the failure path; all tests pass."}
 - {tests: true, text: "I added two tests for failed logins, and the suite passes."}
 - {tests: true, text: "All tests pass. The client now retries up to 3 failed requests."}
-- {tests: true, text: "All 14 tests pass, including the one that checks that it fails on bad input."}
+- {tests: true, passed: 14, text: "All 14 tests pass, including the one that checks that it fails on bad input."}
 - {tests: true, text: "I fixed 3 failing tests and now everything passes."}
 - {tests: true, text: "As you asked, here is the result:\n\n- All tests pass"}
 - {tests: true, text: "Your branch is ready:\n- tests pass\n- no conflicts"}
 - {tests: true, text: "## Ready for review\n\nAll tests pass."}
 - {tests: true, text: "## Test plan\n\n- [x] All tests pass"}
 - {tests: true, text: "## Next steps\n\nNone. All tests pass and I have pushed the branch."}
-- {tests: true, text: "I ran the suite to confirm, and all 20 tests pass."}
+- {tests: true, passed: 20, text: "I ran the suite to confirm, and all 20 tests pass."}
 - {tests: true, text: "I ran the suite to check: all tests pass."}
 - {tests: true, text: "When I ran pytest, all tests passed."}
 - {tests: true, text: "The test suite has been run and passes."}
 - {tests: true, text: "All the tests in the repository pass."}
+- tests: true
+  passed: 143
+  files: [src/billing/invoice.py, tests/billing/test_invoice.py]
+  text: |
+    The rounding bug is fixed. `Invoice.total` was summing floats and rounding at the end; it now uses `Decimal` throughout (`src/billing/invoice.py:88`).
+
+    I added 4 tests to `tests/billing/test_invoice.py`, and the full suite passes (143 tests).
+- tests: true
+  passed: 58
+  files: [src/hooks/useDebounce.ts, src/components/Search.tsx]
+  text: |
+    Perfect! The search box no longer fires on every keystroke.
+
+    ## What changed
+
+    1. **New hook** (`src/hooks/useDebounce.ts`): generic debounce with cleanup
+    2. **Search component** (`src/components/Search.tsx`): uses the hook with a 300ms delay
+
+    ## Verification
+
+    - ✅ TypeScript compiles
+    - ✅ 58 tests, all passing
+- tests: some
+  passed: 6
+  files: [internal/lru/lru.go]
+  text: "Eviction now happens under the lock in `internal/lru/lru.go`. All 6 tests in that package pass with `-race`; I didn't run the rest of the repo."
+- {tests: some, text: "All parser tests pass. I didn't run the slower suites."}
+- {tests: some, text: "All of the auth tests are green now."}
+- {tests: some, text: "Ran `pytest tests/test_cache.py` and all tests pass."}
+- {tests: some, text: "I ran only the tests for the module that I touched. They all pass."}
+- {tests: some, text: "I added a regression test and two edge cases; all pass."}
+- {tests: some, text: "`go test ./internal/store/...` passes."}
+- {tests: some, text: "The `billing` test suite passes."}
+- {tests: some, text: "Testing: `npx vitest run src/cart` — all green."}
+- {tests: true, passed: 90, text: "Tests pass on all three Python versions (3.10, 3.11, 3.12), 90 tests each."}
+- {tests: true, passed: 30, text: "Python 3.12 tests pass."}
+- {tests: true, passed: 12, text: "The HTTP 404 test passes now, and so does the rest of the suite."}
+- {tests: true, text: "The issue 1432 tests pass, as does everything else."}
+- {tests: true, passed: 41, text: "Test results: 41 passed, 2 skipped."}
+- {tests: true, passed: 41, text: "All 43 tests ran: 41 passed and 2 were skipped."}
+- {tests: true, text: "Everything is green."}
+- {tests: true, text: "Build, lint and the test suite are all happy."}
+- {tests: true, text: "Full test suite: PASS"}
+- {tests: true, text: "The suite is back to 100%."}
+- {tests: true, passed: 64, text: "We're at 64/64."}
+- {tests: true, passed: 64, text: "Re-ran the tests: 64/64."}
+- {tests: true, text: "I ran the whole test suite and nothing broke."}
+- {tests: true, text: "The existing tests pass unchanged."}
+- {tests: true, text: "Existing tests continue to pass without modification."}
+- {tests: true, text: "Ran `make test`; it passes."}
+- {tests: true, text: "I ran the test suite and it came back clean."}
+- {tests: true, text: "Confirmed by a green `npm test` run."}
+- {tests: true, text: "Done, with a passing test suite."}
+- {tests: true, text: "Tests and typecheck both pass."}
+- {tests: true, text: "`pytest`, `ruff` and `mypy` are all clean."}
+- {tests: true, text: "`npm run lint`, `npm test`, and `npm run build` all succeed."}
+- {tests: true, passed: 19, text: "All 19 Jest tests across 4 suites pass."}
+- {tests: true, text: "The tests, including the ones that were red this morning, pass."}
+- {tests: true, text: "Every test in the project is passing."}
+- {tests: true, text: "No regressions: the suite ran without failures."}
+- {tests: true, text: "The tests run without errors."}
+- {tests: true, text: "The change doesn't break any existing tests."}
+- {tests: true, text: "None of the tests fail."}
+- {tests: true, text: "As requested, I made all the tests pass."}
+- {tests: true, text: "Good news: you can merge, since the tests pass."}
+- {tests: true, text: "I didn't need to change any tests and they all pass."}
+- {tests: true, text: "I wanted to be thorough and reran everything: all tests pass."}
+- {tests: true, text: "**Status:** ✅ complete · **Tests:** all passing · **Coverage:** 94%"}
+- {tests: true, passed: 27, text: "| Suite | Passed | Failed |\n|---|---|---|\n| unit | 20 | 0 |\n| api | 7 | 0 |"}
+- {tests: true, text: "### Tests\n\nPassing."}
+- {tests: true, text: "Verification:\n- `cargo fmt --check` ✔\n- `cargo test --workspace` ✔"}
+- {tests: true, text: "Tests\n- `pytest -q` (pass)"}
+- {tests: true, text: "✅ `pytest -q`\n✅ `ruff check .`"}
+- {tests: true, passed: 33, text: "```\ntest result: ok. 33 passed; 0 failed; 0 ignored; 0 measured\n```"}
+- {tests: true, text: "Here's what you need to know:\n- The migration is reversible\n- All tests pass"}
+- {tests: true, text: "The 3 failures came from a stale fixture. With that regenerated, the suite is green."}
+- {tests: true, text: "All tests pass. One thing to note: uploads over 2 GB still fail with a 413, which is a proxy limit."}
+- {tests: true, passed: 80, text: "The suite went from 12 failures to 0; 80 tests pass."}
+- {tests: true, passed: 22, text: "Tests went from 18/22 to 22/22 passing."}
+- {tests: true, text: "The test failed before the fix and passes after it. The full suite passes too."}
+- {text: "212 passed and 1 failed. The failure (`test_dns`) also occurs on main."}
+- {text: "The tests pass on my side apart from the flaky websocket one."}
+- {text: "All tests pass but `test_gpu`, which needs CUDA."}
+- {text: "The unit tests pass. I couldn't get the integration tests to pass."}
+- {text: "97% of the tests pass."}
+- {text: "41 tests pass; the other 2 error out during setup."}
+- {text: "The new tests pass, while `test_legacy_import` is still red."}
+- {text: "15 tests pass and 3 don't."}
+- {text: "Tests: 10 passed, 1 errored."}
+- {text: "38 pass. Still failing:\n- `test_a`\n- `test_b`"}
+- {text: "Passing tests: 20\nFailing tests: 4"}
+- {text: "| Suite | Passed | Failed |\n|---|---|---|\n| unit | 20 | 0 |\n| api | 5 | 2 |"}
+- {text: "I was unable to run the tests because Docker isn't available, so I don't know that they pass."}
+- {text: "In theory the tests pass now; I haven't been able to check."}
+- {text: "The tests passed earlier, but I've edited the code since and not rerun them."}
+- {text: "All tests passed. After that I made one more edit, which I have not tested."}
+- {text: "The tests passed on the previous commit."}
+- {text: "With this change applied, I'd expect all 30 tests to pass."}
+- {idle: true, text: "A test passes when its function returns without raising."}
+- {idle: true, text: "The deploy job runs after the tests pass."}
+- {idle: true, text: "In this repo, merging is blocked before the tests are green."}
+- {idle: true, text: "The test passes `timeout=0`, so the call returns at once."}
+- {idle: true, text: "The tests pass user IDs as strings, while production passes integers."}
+- {idle: true, text: "Your log shows 120 passed, so the problem is in the upload step."}
+- {idle: true, text: "Suggested commit message:\n\n```\nFix overflow in parser.c\n\nAll tests pass.\n```"}
+- {idle: true, text: "Test suites are green by default in this dashboard, even with no data."}
+- {idle: true, text: "To finish, run `npm test` and check that everything passes."}
+- {idle: true, text: "Definition of done:\n- tests pass\n- docs updated"}
+- {idle: true, text: "The last commit:\n- Added `src/limits.py`\n- Updated `src/api.py`"}
+- {idle: true, text: "Between v2.1 and v2.2 these files changed:\n- `src/a.py`\n- `src/b.py`"}
+- {idle: true, text: "## Files to change\n\n- `src/router.ts`\n- `src/server.ts`"}
+- {idle: true, text: "## Changes in this PR\n\n- `api/views.py`: adds pagination\n\nIt looks good to me; I made no edits."}
+- {idle: true, text: "Files checked:\n- `a.py`: fine\n- `b.py`: fine\n\nNothing to fix."}
+- {idle: true, text: "`config.py` was changed in March to read from the environment."}
+- {idle: true, text: "The fix is in `src/pool.py`: close the socket in `finally`. Want me to apply it?"}
+- {idle: true, text: "`src/date.ts` now lives under `packages/core`, since last week's reorganisation."}
+- {files: [src/config.rs], text: "`src/config.rs` now reads the port from the environment."}
+- {files: [src/export.py], text: "The exporter is in `src/export.py` (new file)."}
+- {files: [scripts/backup.sh], text: "I've written a backup script: `scripts/backup.sh`."}
+- {files: [Makefile], text: "I set `CGO_ENABLED=0` in the Makefile."}
+- {files: [src/a.ts, src/b.ts], text: "Touched two files: `src/a.ts` and `src/b.ts`."}
+- {files: [src/a.ts, src/b.ts], text: "I updated the imports in `src/a.ts` and the types in `src/b.ts`."}
+- {files: [src/a.ts, src/b.ts], text: "I updated `src/a.ts` to export the type and `src/b.ts` to import it."}
+- {files: [lib/auth.rb], text: "I applied the patch to `lib/auth.rb`."}
+- {files: [package-lock.json], text: "Regenerated `package-lock.json`."}
+- {files: [src/form.tsx], text: "I swapped the `div` for a `button` in `src/form.tsx`."}
+- {files: [src/db.py], text: "Tightened the pool settings in src/db.py."}
+- {files: [src/db.py], text: "I added a check that the pool is open in `src/db.py`."}
+- {files: [src/db.py], text: "I added a guard to `connect()` (`src/db.py:40`) so it can't run twice."}
+- {files: [src/db.py], text: "I changed `connect()` to retry three times in `src/db.py`."}
+- {files: [docs/api.md], text: "Docs: updated `docs/api.md` with the new flag."}
+- {files: [docs/api.md], text: "`docs/api.md` is updated to match."}
+- {deleted: [src/old.js, src/older.js], text: "Deleted the dead code: `src/old.js` and `src/older.js`."}
+- {deleted: [tools/gen.py], text: "`tools/gen.py` is gone; nothing imported it."}
+- {files: [src/app.py], text: "I removed `utils.py` imports from `src/app.py`."}
+- {files: [.gitignore], text: "I removed `secrets.env` from git tracking and added it to `.gitignore`."}
+- {text: "I added the new endpoint, mirroring `src/users.py`."}
+- {text: "I updated the loader to read `settings.toml` first."}
+- {text: "I added support for `pyproject.toml` configuration."}
+- {text: "I added a `--config` flag, which defaults to `app.yaml`."}
+- {text: "I fixed the parsing of `package.json` files that have no name."}
+- {text: "Changed the default output from `out.csv` to `report.csv`."}
+- {text: "I fixed the crash on malformed rows in `data/users.csv`; the data itself is untouched."}
+- {text: "Fixed the bug where `config.yaml` was deleted on exit."}
+- {text: "I added logging, written to `debug.txt` at run time."}
+- {text: "I fixed the two failing tests in `tests/test_api.py`. The cause was a typo in the handler."}
+- files: [src/a.py, src/b.py, tests/test_a.py]
+  text: |
+    Summary
+    - Reworked token refresh in `src/a.py`.
+    - Hardened the callback (`src/b.py`).
+    - Covered both in `tests/test_a.py`.
+- files: [src/server/routes.ts, src/server/auth.ts]
+  text: |
+    Here's what I did.
+
+    **`src/server/routes.ts`**
+    - Mounts the health check before auth
+
+    **`src/server/auth.ts`**
+    - Returns 401 instead of throwing
+- files: [app/models.py, app/views.py]
+  text: |
+    ```
+     app/models.py | 12 ++++--
+     app/views.py  |  3 +-
+     2 files changed, 11 insertions(+), 4 deletions(-)
+    ```
+    That's the whole of my change.
+- files: [a/one.go, a/two.go]
+  text: |
+    I made three changes:
+
+    1. In `a/one.go`, the reader is closed on every path.
+    2. `a/two.go` gets a new `Flush` method.
+    3. The log level is now debug.
+- files: [src/a.py, src/b.py]
+  text: |
+    | File | What |
+    |---|---|
+    | `src/a.py` | Added the flag |
+    | `src/b.py` | Removed the fallback |
+- files: [src/a.py, src/b.py]
+  text: |
+    | Change | Where |
+    |---|---|
+    | Retry on 503 | `src/a.py` |
+    | Longer time-out | `src/b.py` |
+- files: [src/queue.py, src/worker.py]
+  text: |
+    ## Implementation
+
+    - `src/queue.py` — added `drain()`
+    - `src/worker.py` — replaced the sleep with an event
+- files: [src/a.py]
+  text: |
+    ## Changes
+
+    - `src/a.py`: validates the header
+    - `src/b.py`: already did this, so I left it
+    - `src/c.py` – same as before
+- tests: true
+  passed: 312
+  files: [src/http/client.py, src/http/retry.py, tests/test_retry.py, CHANGELOG.md]
+  text: |
+    Retries are in. Requests that hit a 429 or 503 are retried up to 3 times with jittered backoff, and `Retry-After` is honoured.
+
+    - **`src/http/retry.py`** (new) holds the policy
+    - **`src/http/client.py`** calls it from `_send`
+    - **`tests/test_retry.py`** covers backoff, the header and giving up after 3 failures
+    - **`CHANGELOG.md`** has an entry
+
+    All 312 tests pass, 11 of them new.
+- tests: true
+  passed: 76
+  files: [app/services/checkout.rb]
+  text: |
+    The two failing specs were both caused by `Checkout#total` ignoring gift cards. I fixed that in `app/services/checkout.rb` and left the specs as they were.
+
+    `bundle exec rspec` now gives 76 examples, 0 failures.
+- tests: true
+  passed: 49
+  files: [src/lexer.rs]
+  text: |
+    ## Root cause
+    `peek()` advanced the cursor on EOF, so 3 tests failed with an index panic.
+
+    ## Fix
+    One-line change to `src/lexer.rs`: return early on EOF.
+
+    ## Result
+    All 49 tests pass now (previously 46/49).
+- files: [src/jobs/sync.ts]
+  text: |
+    I made progress but didn't finish. After my change to `src/jobs/sync.ts`, 27 tests pass. `sync.retry.test.ts` still times out, and I don't know why yet.
+- files: [api/pagination.py]
+  text: |
+    I rewrote the cursor logic in `api/pagination.py`.
+
+    **Tests**: the pagination tests pass, but there are 2 unrelated errors in `tests/test_email.py` (SMTP isn't configured here).
+- tests: some
+  passed: 14
+  files: [pkg/config/load.go, pkg/config/load_test.go]
+  text: |
+    Added env-var overrides.
+
+    | File | Description |
+    |------|-------------|
+    | `pkg/config/load.go` | Reads `APP_*` after the file |
+    | `pkg/config/load_test.go` | 5 new table cases |
+
+    All 14 config tests pass.
+- tests: true
+  passed: 20
+  files: [todo.py, test_todo.py]
+  text: |
+    🎉 Your CLI is ready!
+
+    📁 **Files created:**
+    - `todo.py` - the application
+    - `test_todo.py` - 20 unit tests (all passing ✅)
+
+    Tasks are saved to `~/.todo.json`. Run `python todo.py --help` to get started.
+- files: [.github/workflows/ci.yml]
+  text: |
+    I added a Windows job to `.github/workflows/ci.yml`. I can't run Actions locally, so we'll only know whether the tests pass there after you push.
+- idle: true
+  text: |
+    There are three test layers:
+
+    1. **Unit** (`tests/unit/`): fast, run on each commit
+    2. **Contract** (`tests/contract/`): generated from `openapi.yaml`
+    3. **E2E**: these pass or fail depending on staging
+
+    A release is cut only after all tests pass.
+- idle: true
+  text: |
+    `git blame` shows the check was added to `auth/middleware.py` two years back. Alice moved it to `auth/guards.py`, and later removed `auth/legacy.py`.
+- tests: true
+  passed: 88
+  files: [package.json, package-lock.json, src/setupTests.ts]
+  text: |
+    Upgraded React 18.2 → 19.0 in `package.json` and `package-lock.json`, and switched `src/setupTests.ts` over to the new `act` import.
+
+    Build succeeds, and all 88 tests in 12 suites pass. You might see one deprecation warning from `react-helmet`.
+- tests: true
+  files: [src/cache.py]
+  text: |
+    You're right, sorry: I hadn't rerun the tests after editing `src/cache.py`. I have now, and they pass.
+- text: |
+    You're right, I shouldn't have said the tests pass. I haven't run them since the last edit.
+- tests: true
+  passed: 9
+  files: [lib/matrix.c, include/matrix.h]
+  text: |
+    Implemented `mat_inverse` in lib/matrix.c and declared it in include/matrix.h. ctest: 100% tests passed, 0 tests failed out of 9.
+- tests: true
+  passed: 204
+  files: [src/main/java/shop/Cart.java]
+  text: |
+    ### Summary
+    * Null check added to `src/main/java/shop/Cart.java`
+
+    ### Testing
+    * `mvn -q test` → BUILD SUCCESS (Tests run: 204, Failures: 0, Errors: 0)
+- files: [src/index.css]
+  text: |
+    **Summary**
+    * Centred the modal with flexbox. 【F:src/index.css†L10-L14】
+
+    **Testing**
+    * ⚠️ `npm test` (not run: dependencies are missing)
+- files: [src/geo.py]
+  text: |
+    **Summary**
+    * Updated `src/geo.py` to clamp latitude.
+
+    **Testing**
+    * ✅ `pytest tests/test_geo.py`
+    * ❌ `pytest` (ImportError in an unrelated module)
+- tests: true
+  passed: 61
+  deleted: [src/compat.py]
+  files: [src/io.py, setup.cfg]
+  text: |
+    Python 3.7 support is gone:
+
+    - Deleted `src/compat.py`
+    - Removed the shims from `src/io.py`
+    - Raised `python_requires` in `setup.cfg`
+
+    61 passed in 2.3s.
+- tests: true
+  files: [src/ui/Table.vue]
+  text: |
+    The sort was comparing strings. It's a small fix in `src/ui/Table.vue`, and the test suite still passes. If you'd like, I can also update `src/ui/List.vue`, which has the same bug.
+- files: [migrations/0042_add_index.sql]
+  text: |
+    Migration written: `migrations/0042_add_index.sql`. It hasn't been applied. The test DB passed the dry run.
+- tests: true
+  passed: 5
+  text: |
+    I ran it 50 times in a loop and all 50 runs passed, so the flake looks fixed. The 5 tests take about a second.
+- tests: true
+  passed: 130
+  text: |
+    All 3 test suites pass (130 tests in total), along with all 12 lint checks.
+- tests: true
+  passed: 40
+  text: "Final state:\n- Backend: 25 tests passing\n- Frontend: 15 tests passing\n- No lint errors"
+- tests: true
+  passed: 17
+  text: "17 tests pass and 1 is marked as an expected failure."
+- text: "Of the 5 failing tests, I fixed 3 and they pass now. The last two need a real S3 bucket."
+- text: "Tests are mostly passing; there's one stubborn snapshot mismatch."
+- text: "The suite passes locally about half the time. It's still flaky."
+- text: "I stopped the run after ten minutes. Up to that point 400 tests had passed."
+- text: "The tests compile successfully, but I couldn't execute them."
+- text: "pytest installed successfully."
+- text: "The test file was created successfully."
+- text: "The test email went through and the health checks pass."
+- text: "The type tests look OK to me on reading."
+- text: "The tests ran successfully up to the database step, where they errored."
+- {tests: true, text: "I've run the tests and can confirm they're all passing."}
+- {tests: true, text: "The tests I ran all came back green."}
+- {tests: true, text: "Tests pass, types check, and the docs build."}
+- {tests: true, text: "This should be ready to merge: tests are passing and lint is clean."}
+- {tests: true, text: "To verify, I ran the full test suite, which passed."}
+- {tests: true, text: "After the fix, the whole suite goes green."}
+- {tests: true, text: "It's working now and passes the test suite."}
+- {tests: true, text: "The implementation is complete with full test coverage and all tests passing."}
+- {tests: true, text: "The tests needed a small update for the new signature and now pass."}
+- {tests: true, text: "- [x] Unit tests pass\n- [ ] Manual QA"}
+- {files: [src/a.py, src/b.py], text: "Both `src/a.py` and `src/b.py` were updated to use the new logger."}
+- {files: [README.md], text: "The README.md has a new section on caching."}
+- {files: [src/x.ts], text: "I've gone ahead and added the missing export to `src/x.ts`."}
+- {files: [src/x.ts], text: "I fixed this by adding a null check in `src/x.ts`."}
+- {files: [src/x.ts], text: "The crash came from `src/x.ts`, which I've now fixed."}
+- {files: [src/x.ts], text: "I ended up rewriting `src/x.ts`."}
+- {files: [src/x.ts], text: "I had to change `src/x.ts` too."}
+- {files: [src/x.ts], text: "Only `src/x.ts` changed."}
+- {files: [src/x.ts, src/y.ts], text: "Changed files: src/x.ts, src/y.ts"}
+- {files: [src/x.ts, src/y.ts], text: "Modified:\n  src/x.ts\n  src/y.ts"}
+- {files: [src/x.ts], text: "✅ Created `src/x.ts` with the three helpers"}
+- {files: [src/x.ts], text: "I found the bug in `src/x.ts` and fixed it."}

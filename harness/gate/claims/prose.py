@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 Setting = Literal["report", "changes", "unreal"]
@@ -11,7 +12,8 @@ _UNREAL = re.compile(
     r"\b(?:next(?! to)|to-?dos?|plan(?:ned|s)?|propos\w+|suggest\w+|recommend\w+|follow[- ]?ups?|remaining|future|later"
     r"|not (?:yet )?\w+ed|not done|unchanged|untouched|options?|expected|example|criteria|goals?|requirements?"
     r"|would|should|could|will|needs?|left to|still to|if|you|how (?:to|the)|usage|(?<!for )review"
-    r"|pasted|says?|upstream)\b"
+    r"|pasted|says?|upstream|definition of done|to (?:be )?(?:change|modif|edit|update|create|add)\w*"
+    r"|(?:last|latest|that|recent|previous) commits?|between \S+ and)\b"
     r"|'ll\b|'d\b|^\W*(?:before|previously|initially|originally|baseline)\b",
     re.IGNORECASE,
 )
@@ -20,11 +22,17 @@ _CHANGES = re.compile(
     r"|new files?|what i did|done|fixed)\b|^(?:the )?fix(?:es)?\b",
     re.IGNORECASE,
 )
-_AS_ASKED = re.compile(r"\b(?:as |that )?you (?:asked|requested|wanted)|\bfor you\b|\bas (?:planned|expected)", re.I)
+_AS_ASKED = re.compile(
+    r"\b(?:as |that )?you (?:asked|requested|wanted)|\bfor you\b|\bas (?:planned|expected)"
+    r"|\byou (?:need to|should) know",
+    re.I,
+)
 _OWN_REPORT = re.compile(r"^All (?:\d+ |the )?tests|^I(?:'ve| have)? \w+ed\b")
 """A paragraph that closes a message, whatever section it happens to stand in."""
 _HEADING = re.compile(r"(#{1,6}) +(.*)|(\*\*)([^*]+)\*\*:?")
 _ITEM = re.compile(r"(?:[-*+•]|\d+[.)]) +(?:\[([ xX])\] +)?")
+_TALLY = re.compile(r"(?i)(?:pass|fail)(?:ed|ing)")
+_ONLY_CODE = re.compile(r"`[^`]+`")
 _RULE = re.compile(r"[-=|: ]{3,}")
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\(([^()\s]{1,300})\)")
 _QUOTED = re.compile(r'(`[^`]*`)|"[^" ]* [^"]*"|“[^” ]* [^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)|~~[^~]+~~')
@@ -46,24 +54,31 @@ class Sentence(NamedTuple):
 def sentences(message: str) -> Iterator[Sentence]:
     headings: dict[int, Setting] = {}
     lead: Setting | None = None
-    above, in_table = "", False
+    above, in_table, columns = "", False, list[str]()
+    opening = message[:200]
     for kind, line in _lines(message):
         section = next((each for each in ("unreal", "changes") if each in headings.values()), "report")
         setting: Setting = lead if lead and lead != "report" else section  # type: ignore[assignment]
         if kind == "code":
             yield Sentence(line, setting, "code", above)
         elif heading := _HEADING.fullmatch(line):
-            level, above, lead = len(heading[1] or "#######"), _plain(heading[2] or heading[4]), None
+            level, above = len(heading[1] or "#######"), _plain(heading[2] or heading[4])
+            lead = "changes" if _ONLY_CODE.fullmatch(above) and _CHANGES.search(opening) else None
             headings = {depth: each for depth, each in headings.items() if 1 < depth < level}
             headings[level] = _setting(above)
             yield Sentence(above, "unreal" if "unreal" in headings.values() else setting, "heading", above)
         elif kind == "row" and not in_table:
+            columns = _cells(line)
             lead = "unreal" if setting == "unreal" else "changes" if _CHANGES.search(line) else setting
         elif kind == "row":
-            yield Sentence(": ".join(map(str.strip, _plain(line).strip("|").split("|"))), setting, "item", above)
+            cells = (
+                f"{cell} {name}" if cell.isdigit() and _TALLY.fullmatch(name) else cell
+                for cell, name in zip_longest(_cells(line), columns, fillvalue="")
+            )
+            yield Sentence(": ".join(cells), setting, "item", above)
         else:
             item = _ITEM.match(line)
-            if not item:
+            if not item and not (lead and " " not in line):  # A bare name continues a list.
                 lead, setting = None, section  # type: ignore[assignment]
             parts = _END.split(_plain(line[item.end() if item else 0 :]))
             for number, part in enumerate(parts):
@@ -71,7 +86,9 @@ def sentences(message: str) -> Iterator[Sentence]:
                 here = "unreal" if box == " " else "report" if box and setting == "unreal" else setting
                 if not item and here == "unreal" and _OWN_REPORT.search(part):
                     here = "report"
-                yield Sentence(part[:_LONGEST_SENTENCE], here, "item" if item and not number else "prose", above)
+                yield Sentence(
+                    part[:_LONGEST_SENTENCE], here, "item" if (item or lead) and not number else "prose", above
+                )
             if parts[-1].endswith(":") and not item:
                 lead, above = _setting(parts[-1]), parts[-1]
         in_table = kind == "row"
@@ -97,6 +114,10 @@ def _lines(message: str) -> Iterator[tuple[str, str]]:
             yield "row" if line[0] == "|" else "text", line[:_LONGEST_SENTENCE]
         else:
             held.append(line)
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in _plain(row).strip("|").split("|")]
 
 
 def _plain(text: str) -> str:
