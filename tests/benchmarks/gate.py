@@ -1,18 +1,19 @@
 """The inward gate: how well it reads messages, and what it costs.
 
-Accuracy is over the held-out messages of tests/gate/messages. A false hold is a message in which the gate reads a claim
-that the label doesn't have: it would be sent back whenever the record doesn't happen to support that claim. A miss is a
-message with a labelled claim that the gate doesn't read. Times are wall-clock medians in process, on a generated git
-repository of 2 KB files.
+Accuracy is over the held-out messages of tests/gate/messages, scored as tests/gate/labelled.py describes. Times are
+wall-clock medians in process, on generated git repositories of 2 KB files, a fifth of them tests. `git status` on the
+same repository is there for scale.
 """
 
 import os
+import shutil
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from harness import settings
 from harness.gate import Gate, claims, tree
 from harness.gate.summaries import read_summary
 from harness.policy import Call
@@ -23,13 +24,15 @@ REPORT = "I changed `app.py`, and all tests pass."
 
 
 def accuracy():
-    rows = load("held_out")
-    results = [(row, *errors(row)) for row in rows]
-    tests = [missed for row, _, missed in results if row.get("tests")]
-    files = sum(len(row.get("files", ())) for row in rows)
-    yield "False holds", f"{sum(bool(extra) for _, extra, _ in results)} of {len(rows)} messages", ""
-    yield "Missed: tests pass", f"{sum('tests' in missed for missed in tests)} of {len(tests)} messages", ""
-    yield "Missed: a file changed", f"{sum(len(missed - {'tests'}) for *_, missed in results)} of {files} files", ""
+    results = [(row, *errors(row)) for row in load("held_out")]
+    tests = ["tests" in missed for row, _, missed in results if row.get("tests")]
+    files = [path in missed for row, _, missed in results for path in (*row.get("files", ()), *row.get("deleted", ()))]
+    for name, wrong in {
+        "True messages that were held": [bool(holds) for _, holds, _ in results],
+        "False claims that tests pass, missed": tests,
+        "False claims about a file, missed": files,
+    }.items():
+        yield name, f"{sum(wrong)} of {len(wrong)}", f"{statistics.mean(wrong):.1%}"
 
 
 def timed(work, repeats=5):
@@ -38,34 +41,48 @@ def timed(work, repeats=5):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    return f"{statistics.median(times) * 1000:.3g} ms".replace("e+03 m", " ")
+    middle = statistics.median(times) * 1000
+    return f"{middle:,.{2 if middle < 10 else 0}f}"
 
 
 def speed(folder, files, calls):
     make_project(folder)
-    write(
-        folder,
-        {f"src/{n // 100}/{'test_' * (n % 5 == 0)}{n}.py": f"def test_{n}(): pass\n" * 100 for n in range(files)},
-    )
-    shell(folder, "git add -A && git commit -qm More")
+    names = (f"src/{n // 100}/{'test_' * (n % 5 == 0)}{n}.py" for n in range(files))
+    write(folder, dict.fromkeys(names, "def test_it():\n" + "    assert add(1, 2) == 3\n" * 80))
     time.sleep(tree._COARSEST_CLOCK_NS / 1e9)
-    with Conversation(folder) as talk:
-        yield f"Baseline, {files:,} files", timed(lambda: Gate(talk.policy, folder).opening(), 3), ""
+    shell(folder, "git add -A && git -c gc.auto=0 commit -qm More")
+    with Conversation(folder, folder.name) as talk:
+
+        def first():
+            shutil.rmtree(settings.home() / "trees")
+            Gate(talk.policy, folder).opening()
+
+        yield "`git status`", timed(lambda: shell(folder, "git status -s"))
+        yield "First baseline of a project", timed(first, 3)
+        yield "Baseline of a later conversation", timed(lambda: Gate(talk.policy, folder).opening(), 3)
         ticket = talk.governor.decide(Call("Bash", {"command": "grep -rn add src | head"}, cwd=str(folder)))
-        around = timed(lambda: (talk.gate.before(ticket), talk.gate.after(ticket, "", True)), 101)
-        yield "Around an ordinary command", around, "under 1 ms"
+        yield "Around an ordinary command", timed(lambda: (talk.gate.before(ticket), talk.gate.after(ticket, "", True)))
         talk.write(app_py="")
-        yield f"Around a test run, {files:,} files", timed(talk.green), ""
-        yield f"Final message, {files:,} files", timed(lambda: talk.say(REPORT)), ""
+        yield "Around a test run", timed(talk.green)
+        yield "Final message", timed(lambda: talk.say(REPORT))
         for number in range(calls):
             talk.bash(f"ls {number}", ("", True))
-        yield f"The same, after {calls:,} new calls", timed(lambda: talk.say(REPORT), 1), ""
-        yield "The same, again", timed(lambda: talk.say(REPORT)), ""
+        yield f"Final message, after {calls:,} new calls", timed(lambda: talk.say(REPORT), 1)
+        yield "The next final message", timed(lambda: talk.say(REPORT))
         assert talk.say(REPORT).verdict == "pass"
+
+
+def reading():
     output = "tests/test_a.py::test_something[case] PASSED [ 50%]\n" * 200_000
-    yield "Reading 10 MB of runner output", timed(lambda: read_summary(output), 1), ""
+    yield "10 MB of runner output", timed(lambda: read_summary(output), 1)
     message = "\n\n".join(row["text"] for row in load("development"))[:5000]
-    yield "Finding the claims in 5 KB", timed(lambda: claims.extract(message)), ""
+    yield "A message of 5 KB", timed(lambda: claims.extract(message))
+
+
+def table(head, rows):
+    for row in (head, ["---"] * len(head), *rows):
+        print("| " + " | ".join(row) + " |")
+    print()
 
 
 def main():
@@ -73,10 +90,12 @@ def main():
         os.environ["HOME"] = scratch
         for name in [name for name in os.environ if name.startswith("PHIONYX_")]:
             del os.environ[name]
-        sizes = (500, 100) if "--quick" in sys.argv else (10_000, 5_000)
-        print("| measure | figure | target |\n|---|---|---|")
-        for row in (*accuracy(), *speed(Path(scratch, "project"), *sizes)):
-            print("| " + " | ".join(row) + " |")
+        table(["held-out messages", "count", "share"], accuracy())
+        sizes, calls = ((200, 2_000), 100) if "--quick" in sys.argv else ((200, 50_000), 1_000)
+        columns = [dict(speed(Path(scratch, f"project-{size}"), size, calls)) for size in sizes]
+        rows = ([name, *(column[name] for column in columns)] for name in columns[0])
+        table(["milliseconds", *(f"{size:,} files" for size in sizes)], rows)
+        table(["reading", "milliseconds"], reading())
 
 
 if __name__ == "__main__":
