@@ -66,7 +66,15 @@ class Run:
         }
         reason = portable(reason)
         allowed = verdict in ("release", "redact")
-        record = {
+        record = {  # The order isn't signed. It is the one in which Inspect's viewer shows the envelope.
+            "reasoning": {
+                "runtime_decision": verdict,
+                "decision_reason": reason,
+                "model_proposed_action": portable(action),
+                "runtime_policy_basis": [step.get("rule") or step["block"] for step in steps],
+            },
+            "output": {"redacted": verdict != "release", "text": portable(text)},
+            "path": [*portable(steps), stamp],
             "schema": SCHEMA,
             "subject": {
                 "runtime": "harness",
@@ -79,15 +87,7 @@ class Run:
                 "state_vector": _STATE.copy(),
                 "safety": {"allowed": allowed, "reason": None if allowed else reason},
             },
-            "path": [*portable(steps), stamp],
-            "output": {"redacted": verdict != "release", "text": portable(text)},
             "metrics": _METRICS.copy(),
-            "reasoning": {
-                "model_proposed_action": portable(action),
-                "runtime_policy_basis": [step.get("rule") or step["block"] for step in steps],
-                "runtime_decision": verdict,
-                "decision_reason": reason,
-            },
             **portable(blocks or {}),
         }
         envelope = self.chain.append(record)

@@ -10,8 +10,8 @@ from harness.errors import StoreError
 from harness.evidence.models import parse
 from harness.evidence.store import read_head
 from harness.evidence.traces import entries, find_trace, length
-from harness.evidence.verify import Progress, check_of, quietly
-from harness.report.sections import Bars, Cell, Section
+from harness.evidence.verify import Progress, Report, check_of, quietly
+from harness.report.sections import ALARM, Bars, Cell, Section
 from harness.report.tally import MOST_REFUSALS, OUTCOMES, UNGOVERNED, WOULD_STOP, Tally
 
 _MOST_CHANGES = 200
@@ -64,11 +64,19 @@ def _runs(tallies: Sequence[Tally], sources: Sequence[str]) -> Section:
     about = list(dict.fromkeys(key for tally in tallies for key in tally.about))
     rows: list[list[Cell]] = []
     for tally, source in zip(tallies, sources, strict=True):
-        policies = ", ".join(policy.removeprefix("sha256:")[:8] for policy in tally.policies) or "none"
-        state = "none" if tally.evidence is None else "verified" if tally.evidence.verified else "NOT VERIFIED"
-        rows.append([tally.name, source, *map(tally.about.get, about), policies, state])
+        policies = ", ".join(policy.removeprefix("sha256:")[:8] for policy in tally.policies)
+        policy = policies or (None if tally.evidence else "none")  # Another runtime's chain doesn't name its policy.
+        rows.append([tally.name, source, *map(tally.about.get, about), policy, _state(tally.evidence)])
     faults = [f"{tally.name}: {tally.evidence.fault}." for tally in tallies if tally.evidence and tally.evidence.fault]
     return Section("Runs", ("run", "source", *about, "policy", "evidence"), rows, note=" ".join(faults))
+
+
+def _state(evidence: Report | None) -> str:
+    if evidence is None:
+        return "none"
+    if not evidence.verified:
+        return ALARM
+    return "verified" if evidence.aspects["seals"] == "passed" else "verified, no seal"
 
 
 def _outcomes(counts: Sequence[Counter[str]]) -> list[str]:
@@ -109,10 +117,11 @@ def _breakdown(by: str, tallies: Sequence[Tally], counts: Callable[[Tally], Mapp
 
 
 def _metrics(tallies: Sequence[Tally]) -> Section:
+    tallies = [tally for tally in tallies if tally.metrics]
     names = [tally.name for tally in tallies]
     metrics = dict.fromkeys(metric for tally in tallies for metric in tally.metrics)
     rows: list[list[Cell]] = [[metric, *(tally.metrics.get(metric) for tally in tallies)] for metric in metrics]
-    return Section("Scores", ("metric", *names), rows, Bars(names, stacked=False))
+    return Section("Scores", ("metric", *names), rows, Bars(names, stacked=False), "Scores aren't signed.")
 
 
 def _claims(tallies: Sequence[Tally]) -> Section:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from harness.report.sections import Bars, Cell, Scatter, Section, known, show
+from harness.report.sections import ALARM, Bars, Cell, Scatter, Section, known, show
 
 _MOST_BARS = 24
 _COLOURS = ("#2f7ebc", "#8a63c7", "#d1493f", "#e09a1b", "#2b9c7a", "#7b8794")
@@ -22,7 +22,7 @@ td { overflow-wrap: break-word; max-width: 30rem } .n { text-align: right; font-
 i { display: inline-block; height: 14px; flex: none; print-color-adjust: exact } .bar b { margin-left: .4rem }
 .legend { margin-bottom: .6rem } .legend i { width: 14px; margin-right: .3rem; vertical-align: -2px }
 .legend span { margin-right: 1rem } svg { max-width: 40rem; font-size: 12px; fill: currentColor }
-line { stroke: var(--line) }
+line { stroke: var(--line) } strong { color: #d1493f }
 """
 
 
@@ -41,6 +41,10 @@ def _text(cell: Cell) -> str:
     return escape(show(cell))
 
 
+def _cell(cell: Cell) -> str:
+    return f"<strong>{ALARM}</strong>" if cell == ALARM else _text(cell)
+
+
 def _section(section: Section) -> Iterator[str]:
     yield f"<section><h2>{_text(section.title)}</h2>"
     if section.note:
@@ -53,7 +57,7 @@ def _section(section: Section) -> Iterator[str]:
     yield '<div class="scroll"><table>'
     for tag, rows in (("th", [section.columns]), ("td", section.rows)):
         for row in rows:
-            cells = (f"<{tag}{kind}>{_text(cell)}</{tag}>" for kind, cell in zip(classes, row, strict=True))
+            cells = (f"<{tag}{kind}>{_cell(cell)}</{tag}>" for kind, cell in zip(classes, row, strict=True))
             yield f"<tr>{''.join(cells)}</tr>"
     yield "</table></div></section>"
 
@@ -92,6 +96,8 @@ def _bars(section: Section, chart: Bars) -> Iterator[str]:
         drawn = "".join(f'<div class="bar">{bar}<b>{show(value)}</b></div>' for bar, value in bars)
         yield f'<span title="{label}">{label}</span><div>{drawn}</div>'
     yield "</div>"
+    if len(section.rows) > _MOST_BARS:
+        yield f"<p>The chart shows the first {_MOST_BARS} of {len(section.rows)} rows.</p>"
 
 
 def _scatter(section: Section, chart: Scatter) -> Iterator[str]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from harness.values import Json
 
 Cell = str | int | float | None
+ALARM = "NOT VERIFIED"
+"""A cell that is shown in red."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Section:
         return [dict(zip(self.columns, map(known, row), strict=True)) for row in self.rows]
 
     def numeric(self, column: int) -> bool:
-        return not any(isinstance(row[column], str) for row in self.rows)
+        kinds = {isinstance(row[column], str) for row in self.rows if row[column] is not None}
+        return kinds == {False}
 
 
 def known(cell: Cell) -> Cell:

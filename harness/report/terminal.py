@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from harness.report.sections import Section, plain, show
+from harness.report.sections import ALARM, Section, plain, show
 
 _PIPE_WIDTH = 10_000
 
@@ -22,7 +22,7 @@ def print_sections(sections: Sequence[Section]) -> None:
         for at, name in enumerate(section.columns):
             table.add_column(Text(plain(name)), justify="right" if section.numeric(at) else "left", overflow="fold")
         for row in section.rows:
-            table.add_row(*(Text(show(cell)) for cell in row))
+            table.add_row(*(Text(show(cell), style="bold red" if cell == ALARM else "") for cell in row))
         console.print(Text(plain(section.title), style="bold"))
         console.print(table)
         if section.note:

@@ -35,7 +35,7 @@ def command(
     check_schema_version(schema_version)
     location = into if into and not logs_dir else files.log_location(logs_dir or "logs", task, folder.name)
     if into:
-        check, doubt = join.join_file(into, folder, trusted, location)
+        check, doubt = join.join_file(into, folder, trusted, location, shared.progress)
         count = check.report.envelopes
     else:
         conversion, samples = convert_trace(

@@ -36,6 +36,9 @@ def command(
     if html and html.endswith((".eval", ".json")):
         raise click.UsageError("--html takes the name of the page to write, not a log.")
     logs = [run for run in runs if run.endswith((".eval", ".json"))]
+    if logs:
+        with shared.importing():
+            import harness.report.logs  # noqa: F401
     named = [*(run for run in runs if run not in logs), *traces] if runs or traces else ["latest"]
     built = build(logs, named, settings.audit_root(audit_root), trusted_keys(keys), shared.progress)
     if html:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
 from inspect_ai.log import EvalConfig, EvalDataset, EvalError, EvalLog, EvalResults, EvalSpec, EvalStats
+from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
 from harness import __version__
 from harness.errors import StoreError
@@ -18,6 +19,10 @@ BRIDGE = "harness_bridge"
 """The key in a log's metadata that says how it was made, and carries each chain's signed head."""
 LOG_SCHEMA = "v0.3.x"
 LAYOUTS: dict[str, Callable[[str], Layout]] = {"turns": Turns, "conversation": Conversations}
+_COLUMNS = [TaskSamplesColumn(id=id, visible=False) for id in ("target", "answer", "tokens", "duration")]
+_VIEWER = ViewerConfig(  # Tools wrote much of a chain's text, so none of it is rendered as links or images.
+    trust_content=False, task_samples_view=TaskSamplesView(name="Evidence", columns=_COLUMNS, multiline=False)
+)
 
 
 class Conversion:
@@ -79,6 +84,7 @@ class Conversion:
                 model=model or f"none/{first.envelope.subject.producer if first else 'none'}",
                 dataset=EvalDataset(name=self._trace_id, samples=len(self.ids), sample_ids=list(self.ids)),
                 config=EvalConfig(epochs=1),
+                viewer=_VIEWER.model_copy(deep=True),
                 packages={"harness": __version__},
                 metadata={
                     **(metadata or {}),

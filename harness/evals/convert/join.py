@@ -18,12 +18,12 @@ from harness.errors import ConfigError, StoreError
 from harness.evals import shown
 from harness.evals.convert import files
 from harness.evals.convert.conversion import BRIDGE
-from harness.evals.convert.samples import FORMAT
+from harness.evals.convert.samples import FORMAT, in_reading_order
 from harness.evidence.envelope import VERDICTS
 from harness.evidence.models import Envelope, parse
 from harness.evidence.store import read_head
-from harness.evidence.traces import Entry, entries
-from harness.evidence.verify import ChainCheck, Fault, Report
+from harness.evidence.traces import Entry, entries, length
+from harness.evidence.verify import ChainCheck, Fault, Progress, Report
 from harness.values import Json, digest, portable, sha256
 
 JOINED = "joined"
@@ -33,20 +33,22 @@ _NEVER_SENT = ("parsing", "approval")
 """The errors of calls that Inspect itself stopped."""
 
 
-def join_file(source: str, folder: Path, trusted: Set[str], target: str) -> tuple[ChainCheck, str | None]:
+def join_file(
+    source: str, folder: Path, trusted: Set[str], target: str, progress: Progress
+) -> tuple[ChainCheck, str | None]:
     """Join the trace in `folder` to the log at `source`, and write that to `target`.
 
     Gives the chain's check, and the first reason why the joined log won't verify.
     """
     with files.reading(source):
         log = read_eval_log(os.path.expanduser(source), resolve_attachments="full")
-    check = _join(log, folder, trusted)
+    check = _join(log, folder, trusted, progress)
     with files.replacing(target) as draft:
         write_eval_log(log, draft, format="json" if target.endswith(".json") else "eval")
     return check, check.report.fault or verify_joined(log.samples or (), log.metadata[BRIDGE], trusted).fault
 
 
-def _join(log: EvalLog, folder: Path, trusted: Set[str]) -> ChainCheck:
+def _join(log: EvalLog, folder: Path, trusted: Set[str], progress: Progress) -> ChainCheck:
     """Put each envelope of the trace in `folder` into `log`, beside the call that it is about."""
     made = (log.eval.metadata or {}).get(BRIDGE, {"format": FORMAT, "layout": JOINED, "heads": {}, "broken": {}})
     if made["layout"] != JOINED or "phionyx" in (log.eval.metadata or {}):
@@ -54,10 +56,10 @@ def _join(log: EvalLog, folder: Path, trusted: Set[str]) -> ChainCheck:
     if log.status == "started" or not log.samples:
         raise ConfigError("That log's eval hasn't finished, or has no samples.")
     check, chain = ChainCheck(trusted, folder.name), []
-    for entry in entries(folder):
+    for entry in progress(entries(folder), length(folder)):
         check.add(entry)
         if entry.envelope is not None:
-            chain.append((entry.envelope, _from_gateway(entry.envelope)))
+            chain.append((in_reading_order(entry.envelope), _from_gateway(entry.envelope)))
     check.finish(head := read_head(folder))
     for sample in log.samples:  # Joining again replaces what the last time added.
         sample.events = [event for event in sample.events if _trace_of(event) != folder.name]

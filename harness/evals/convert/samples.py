@@ -47,16 +47,19 @@ class Layout(Protocol):
 
 
 def read(envelope: Json) -> Read:
-    data: Json | str = envelope
     try:
         text = to_json(envelope)
         fits = (b"NaN" not in text and b"Infinity" not in text) or portable(envelope) == envelope
     except ValueError:  # A lone surrogate.
         fits = False
-    if not fits:
-        envelope, data = portable(envelope), canonical(envelope).decode()
-    typed = parse(envelope)
+    typed = parse(envelope if fits else portable(envelope))
+    data = in_reading_order(envelope) if fits else canonical(envelope).decode()
     return Read(typed, data, typed.subject.timestamp_utc.isoformat())
+
+
+def in_reading_order(envelope: Json) -> Json:
+    """The viewer shows an event's first lines, which should be the decision. No hash depends on the order."""
+    return {key: envelope[key] for key in ("reasoning", "output", "path") if key in envelope} | envelope
 
 
 def envelope_of(data: Any) -> Any:

@@ -28,7 +28,11 @@ from harness.evidence.verify import ChainCheck, Fault, Progress, Report, quietly
 from harness.values import Json, canonical
 
 _MADE_UP_BY_INSPECT = {"uuid", "span_id", "working_start"}
-_GIVEN = {"input", "choices", "target", "files", "setup", "error", "error_retries", "limit"}
+_GIVEN = {"input", "choices", "target", "files", "setup", "description", "error", "error_retries", "limit"}
+_CONVERTED = (
+    "This log was converted from a chain: coverage means that its samples show what the envelopes say. "
+    "Its header and scores aren't signed."
+)
 _SCORING = ("span_begin", "span_end", "score", "score_edit", "logger", "state", "store")
 
 
@@ -76,10 +80,7 @@ def _verify(location: str, header: EvalLog, made: Json, trusted: Set[str], progr
                     raise Fault("coverage", difference)
                 if header.eval.dataset.sample_ids != list(conversion.ids):
                     raise Fault("coverage", "its header lists other samples than it holds")
-        report.notes.append(
-            "This log was converted from a chain: coverage means that its samples show what the envelopes say. "
-            "Its header and scores aren't signed."
-        )
+            report.notes.append(_CONVERTED)
         broken = header.status != "success" and (header.error.message if header.error else header.status)
     if broken and report.verified:  # Such as a fault of the store's index, which a log doesn't carry.
         report.fail("hashes", f"at conversion, this was found: {broken}")
@@ -146,7 +147,8 @@ def _compare(data: Json, sample: EvalSample | None, row: EvalSampleSummary | Non
         return f"sample {sample.id}: it has an event that wasn't signed"
     thin = expected.summary()
     kept = {key: value for key, value in thin.metadata.items() if key != "phionyx" or key in row.metadata}
-    if (row.input, row.error) != (thin.input, thin.error) or {key: row.metadata.get(key) for key in kept} != kept:
+    same = row.model_dump(include=_GIVEN) == thin.model_dump(include=_GIVEN)
+    if not same or {key: row.metadata.get(key) for key in kept} != kept:
         return f"sample {sample.id}: its row in the log's list of samples isn't what was signed"
     return None
 

@@ -112,6 +112,12 @@ def test_a_joined_log_verifies_and_says_what_is_not_covered(served):
     assert not verify_any(served.joined, set()).verified
 
 
+def test_a_report_counts_the_calls_that_passed_the_gateway_by(served):
+    sections = json.loads(cli("report", served.joined, "--json").stdout)["sections"]
+    (rows,) = (each["rows"] for each in sections if each["title"] == "Decisions by tool")
+    assert {row["tool"]: row["ungoverned"] for row in rows if row["ungoverned"]} == {"think": 2, "submit": 2}
+
+
 def test_joining_again_adds_nothing_and_a_copy_can_be_asked_for(served):
     before = Path(served.joined).read_bytes()
     assert join(served.root, served.joined, "--logs-dir", "out").exit_code == 0
