@@ -8,6 +8,7 @@ is the median time of `Run.write` for one tool call, in turns on that chain and 
 """
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -17,6 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import harness
 from harness.evidence.keys import Signer
 from harness.evidence.store import Chain
 from tests import peers
@@ -94,7 +96,7 @@ def row(*cells):
 
 def compare(job, ours, theirs, target):
     times = [f"{seconds:.2f} s ({cpu:.2f} s CPU)" for seconds, cpu, _ in (ours, theirs)]
-    row(f"{job}: time", *times, f"{theirs[0] / ours[0]:.1f}x faster", target)
+    row(f"{job}: time", *times, f"{theirs[0] / ours[0]:.1f}x as fast ({theirs[1] / ours[1]:.1f}x by CPU)", target)
     row(
         f"{job}: memory",
         f"{ours[2]:.0f} MB",
@@ -108,6 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the size, where start-up dominates")
     size, tools = 2_000 if parser.parse_args().quick else 20_000, peers.phionyx()
+    compileall.compile_dir(Path(harness.__file__).parent, quiet=1)  # As pip did for the peer.
     with tempfile.TemporaryDirectory() as home:
         signer, logs = Signer(SEED), Path(home, "logs")
         os.environ.update(HOME=home, PHIONYX_MCP_AUDIT_ROOT=f"{home}/store", PHIONYX_MCP_VERIFY_KEY=signer.public)
