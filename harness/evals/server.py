@@ -11,14 +11,14 @@ from uuid import uuid4
 
 from inspect_ai.model import ContentAudio, ContentImage, ContentText
 from inspect_ai.tool import MCPServer, Tool, ToolDef, ToolError, ToolParams, ToolResult
-from inspect_ai.util import store
+from inspect_ai.util import sandbox, store
 from mcp import StdioServerParameters
 from mcp.shared.exceptions import MCPError
 from mcp_types import CreateMessageRequestParams, ErrorData
 from pydantic import ValidationError
 
 from harness import diagnostics
-from harness.errors import ConfigError
+from harness.errors import ConfigError, HarnessError
 from harness.evals import internals
 from harness.evals.sample import DESCRIBE, current_sample, released_call
 from harness.evals.server_schema import tool_names, tool_params
@@ -47,11 +47,12 @@ def governance_server(servers: ServersSource) -> MCPServer:
     Args:
         servers: A file or dict in `.mcp.json` form.
     """
-    specs = load_servers(servers)
-    problems = [f"server {name!r}: {problem}" for name, spec in specs.items() if (problem := spec.missing())]
-    if problems or not specs:
-        why = " ".join(problems) or "it has no enabled server. Add one."
-        raise ConfigError(f"Can't use the server list {where(servers)}: {why}")
+    with internals.where_typed(servers):
+        specs = load_servers(servers)
+        problems = [f"server {name!r}: {problem}" for name, spec in specs.items() if (problem := spec.missing())]
+        if problems or not specs:
+            why = " ".join(problems) or "it has no enabled server. Add one."
+            raise ConfigError(f"Can't use the server list {where(servers)}: {why}")
     return GovernanceServer(specs)
 
 
@@ -203,7 +204,15 @@ async def _in_sandbox(spec: ServerSpec) -> AsyncIterator[Link]:
     name = spec.sandbox if isinstance(spec.sandbox, str) else None
     # Our own limit comes first, so that the outcome is recorded as unknown.
     timeout = math.ceil(max(spec.timeout_seconds, spec.start_seconds)) + 1
-    async with _inspect.sandbox_client(server, sandbox_name=name, timeout=timeout) as streams:
+    async with AsyncExitStack() as stack:
+        try:
+            # Those events would hold the server's environment and its raw answers.
+            stack.enter_context(internals.without_sandbox_events(sandbox(name)))
+            streams = await stack.enter_async_context(
+                _inspect.sandbox_client(server, sandbox_name=name, timeout=timeout)
+            )
+        except Exception as error:
+            raise HarnessError(f"it couldn't be started in the sandbox: {spec.unfilled(str(error))}") from None
         yield Link(*streams)
 
 

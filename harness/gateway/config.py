@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import shutil
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -34,6 +35,7 @@ _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _CREDENTIAL = re.compile(r"(?i)(token|key|secret|passw(or)?d|auth(orization)?|credentials?|cookie|(\b|_)(pat|pass))$")
 _SYNONYMS = {"transport": "type", "transportType": "type", "serverUrl": "url", "httpUrl": "url"}
+_WAYS = {"command", "url", "serverUrl", "httpUrl"}
 _TYPES = {"stdio": "stdio", "local": "stdio", "http": "http", "streamablehttp": "http", "sse": "sse"}
 
 
@@ -136,8 +138,8 @@ def _read(path: Path) -> Any:
         return match[1] or re.sub(r"[^\r\n]", " ", match[0])
 
     def unique(pairs: list[tuple[str, Any]]) -> Json:
-        keys = [key for key, _ in pairs if not key.startswith("//")]
-        if twice := [key for key in keys if keys.count(key) > 1]:
+        pairs = [pair for pair in pairs if not pair[0].startswith("//")]  # A common way to write a note in JSON.
+        if twice := [key for key, uses in Counter(key for key, _ in pairs).items() if uses > 1]:
             raise ValueError(f"{twice[0]!r} is given twice. Remove or rename one.")
         return dict(pairs)
 
@@ -145,6 +147,8 @@ def _read(path: Path) -> Any:
     try:
         text = data.decode(json.detect_encoding(data))
         return json.loads(_LAST_COMMA.sub(blank, _COMMENT.sub(blank, text)), object_pairs_hook=unique)
+    except RecursionError:
+        raise ValueError(f"it is nested too deep. Write JSON like {_FORM}.") from None
     except UnicodeDecodeError:
         raise ValueError("it isn't UTF-8 text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
@@ -157,7 +161,7 @@ def _entries(data: Any) -> Mapping[str, Any]:
             return found
         case {"mcp": {"servers": Mapping() as found}}:
             return found
-        case Mapping() if data and all(isinstance(entry, Mapping) for entry in data.values()):
+        case Mapping() if any(isinstance(each, Mapping) and each.keys() & _WAYS for each in data.values()):
             return data
     raise ValueError(f"it lists no servers. Write it like {_FORM}.")
 
@@ -197,6 +201,9 @@ def _server(given: Any, path: Path | None, unset: str) -> ServerSpec | None:
     if isinstance(cwd := entry.get("cwd", "."), str) and not entry.get("sandbox") and not cwd.startswith("${store."):
         entry["cwd"] = os.path.abspath(os.path.expanduser(cwd))
     spec = ServerSpec.model_validate({**entry, "supplied": supplied})
+    for name, value in spec.headers.items():
+        if not (re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) and re.fullmatch(r"[\t -~]*", value.strip())):
+            raise ValueError(f"its header {name!r} holds a character that HTTP doesn't allow there. Remove it.")
     if spec.shared and (spec.sandbox or spec.per_sample):
         raise ValueError("a shared server can't use one sample's sandbox or store. Remove `shared`.")
     return spec
@@ -225,7 +232,8 @@ def _transport(entry: Json) -> Json:
     if isinstance(command, str):
         command = os.path.expanduser(command.strip())
         whole_line = " " in command and not args and not os.path.exists(command)
-        command = shlex.split(command, posix=os.name != "nt") if whole_line else [command]
+        line = command.replace("\\", "\\\\") if os.name == "nt" else command
+        command = shlex.split(line) if whole_line else [command]
     if not (command and isinstance(command, list) and isinstance(args, list)):
         raise ValueError("`command` must be a string, and `args` a list of strings.")
     return {"type": kind, "command": command[0], "args": [*command[1:], *args]}

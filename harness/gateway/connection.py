@@ -35,15 +35,15 @@ from harness.gateway import limits, sdk
 from harness.gateway.caller import QUESTIONS, Caller, Flight, Profile, asking, is_question
 from harness.gateway.config import ServerSpec
 from harness.gateway.lines import UnreadableError
-from harness.gateway.transports import HttpError, Link
-from harness.values import Json
+from harness.gateway.transports import UNSENT, HttpError, Link
+from harness.values import Json, portable
 
 _KINDS = ("tools", "prompts", "resources")
 _RETRY_SECONDS = 0.1
 _IDLE_SECONDS = 60
 # The SDK's HTTP transport and Inspect's sandbox transport report their own failures as if the server had sent them.
 _UNREADABLE = ("Failed to parse JSON response", "Failed to parse SSE message")
-_LOST = ("SSE stream failed", "MCP request failed before completing", "MCP request timed out before completing")
+_LOST = ("SSE stream failed", "MCP request failed before", "MCP request timed out before", "MCP server closed its")
 
 
 class UpstreamError(HarnessError):
@@ -151,6 +151,8 @@ class Connection:
 
     async def request(self, method: str, params: Json, caller: Caller | None = None, schema: Any = None) -> Json:
         """Send a request, once, and see it through any questions. `schema` is the input schema of a called tool."""
+        if not self.link.child and portable(params) != params:  # It would end the transport, and every call on it.
+            raise UpstreamError(self.name, "the request holds text that isn't valid Unicode, so it wasn't sent")
         number = next(self._numbers)
         flight = self._flights[number] = Flight(caller, anyio.CancelScope(), self.spec.timeout_seconds)
         options = self._options(method, params, schema)
@@ -181,7 +183,8 @@ class Connection:
             if not isinstance(error, ConnectionClosedError) and not error.message.startswith(_LOST):
                 raise
             self._trusted_until = -math.inf
-            raise UpstreamError(self.name, self.why_closed(error), "unknown") from None
+            outcome: Literal["unknown", "error"] = "error" if isinstance(error.__cause__, UNSENT) else "unknown"
+            raise UpstreamError(self.name, self.why_closed(error), outcome) from None
         finally:
             del self._flights[number]
         self._trusted_until = -math.inf
@@ -190,6 +193,8 @@ class Connection:
     def why_closed(self, error: BaseException) -> str:
         if isinstance(error.__cause__, HttpError):
             return str(error.__cause__)
+        if isinstance(error.__cause__, UNSENT):
+            return f"it couldn't be reached ({type(error.__cause__).__name__})"
         if self.link.child:
             return "its process ended before it answered"
         return f"the connection failed ({self.spec.unfilled(str(error))})"

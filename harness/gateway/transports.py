@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, NamedTuple
 
+import anyio
 import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
@@ -14,6 +15,8 @@ from harness.gateway.config import ServerSpec
 from harness.gateway.lines import Lines
 from harness.gateway.pipes import Child, child
 
+UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout)
+"""Failures that come before any of a request has left."""
 _CONNECT_SECONDS = 30
 
 
@@ -41,13 +44,15 @@ async def connect(spec: ServerSpec) -> AsyncIterator[Link]:
             lines = Lines(running.stream, from_client=False)
             yield Link(lines, lines, running)
     elif spec.type == "sse":
+        client = _Client(spec)
         async with sse_client(
-            spec.url, httpx_client_factory=lambda *_, **__: _client(spec), max_sse_event_size=limits.MESSAGE_BYTES
+            spec.url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES
         ) as streams:
-            yield Link(*streams)
+            with client.posting:  # After a failed POST the SDK sends no more, and leaves its callers waiting.
+                yield Link(*streams)
     else:
         async with (
-            _client(spec) as client,
+            _Client(spec) as client,
             streamable_http_client(
                 spec.url, http_client=client, max_sse_event_size=limits.MESSAGE_BYTES, keep_open_on_network_error=True
             ) as streams,
@@ -55,9 +60,25 @@ async def connect(spec: ServerSpec) -> AsyncIterator[Link]:
             yield Link(streams[0], streams[1])
 
 
-def _client(spec: ServerSpec) -> httpx2.AsyncClient:
-    timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
-    return httpx2.AsyncClient(headers=spec.headers, timeout=timeout, event_hooks={"response": [_inspect]})
+class _Client(httpx2.AsyncClient):
+    def __init__(self, spec: ServerSpec) -> None:
+        timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
+        # Each call under way holds a connection, so a limit on those would make calls wait on one another.
+        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+        headers = {name: value.strip() for name, value in spec.headers.items()}
+        super().__init__(headers=headers, timeout=timeout, limits=pool, event_hooks={"response": [_inspect]})
+        self.posting = anyio.CancelScope()
+        """Cancelled when a POST fails."""
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        failed = True
+        try:
+            response = await super().send(request, **options)
+            failed = response.is_error
+            return response
+        finally:
+            if failed and request.method == "POST":
+                self.posting.cancel()
 
 
 async def _inspect(response: httpx2.Response) -> None:
@@ -65,7 +86,12 @@ async def _inspect(response: httpx2.Response) -> None:
         raise HttpError(f"it refused our credentials (HTTP {response.status_code}). Check the entry's `headers`.")
     if response.status_code in (502, 503, 504):
         raise HttpError(f"it, or a proxy before it, answered with HTTP {response.status_code}")
-    if "text/event-stream" not in response.headers.get("content-type", ""):
+    kind, request = response.headers.get("content-type", ""), response.request
+    opening = request.method == "POST" and "mcp-session-id" not in request.headers
+    if opening and response.status_code in (404, 405) and "json" not in kind:
+        advice = 'Check its `url`; a server of the older kind needs "type": "sse".'
+        raise HttpError(f"it answered with HTTP {response.status_code}. {advice}")
+    if "text/event-stream" not in kind:
         response.stream = _Limited(response.stream)
 
 
