@@ -2,7 +2,8 @@
 
 Its one argument is JSON: `era` (legacy, modern or both), `tools` (more descriptors), `only` (leave out its own tools),
 `page` (items to a page), `endless`, `noisy`, `silent`, `stubborn`, `fragile`, `instructions`, `scheme`, `ledger` (a
-file that gets every line received), and `drift` (a file whose text, once it exists, is the description of `echo`).
+file that gets every line received), `drift` (a file whose text, once it exists, is the description of `echo`), and
+`empty` (an empty cursor names the `second` page, or ends the list and is then `ignored` or `refused`).
 """
 
 import contextlib
@@ -100,7 +101,8 @@ def give(request, result=None, error=None, line=None):
 
 @tool
 def read(request, path):
-    return json.loads(Path(path).read_text())
+    found = json.loads(Path(path).read_text())
+    return give(request, found, found.get("error"))
 
 
 @tool
@@ -168,6 +170,13 @@ def change(request, description=None, add=None, quietly=False):
 
 
 @tool
+def hang_up(request):
+    while listens:
+        send(method="notifications/cancelled", params={"requestId": listens.popitem()[0]})
+    return text("hung up")
+
+
+@tool
 def touch(request, uri):
     if uri in subscribed or any(uri in each.get("resourceSubscriptions", []) for each in listens.values()):
         announce("notifications/resources/updated", "resourceSubscriptions", uri=uri)
@@ -210,9 +219,14 @@ def descriptors():
 
 
 def page(key, items, params):
-    start, size = int(params.get("cursor", 0)), OPTIONS.get("page", 1000)
+    size, empty = OPTIONS.get("page", 1000), OPTIONS.get("empty")
+    if params.get("cursor") == "" and empty == "refused":
+        raise Failure({"code": -32602, "message": "Bad cursor"})
+    start = size if params.get("cursor") == "" and empty == "second" else int(params.get("cursor") or 0)
     cursor = "0" if OPTIONS.get("endless") else str(start + size) if start + size < len(items) else None
-    return {key: items[start : start + size], **({"nextCursor": cursor} if cursor else {})}
+    if empty and cursor == (str(size) if empty == "second" else None):
+        cursor = ""
+    return {key: items[start : start + size], **({} if cursor is None else {"nextCursor": cursor})}
 
 
 def answer(request):
@@ -223,7 +237,7 @@ def answer(request):
         "capabilities": capabilities | {"completions": {}, "logging": {}, "tasks": {}, "experimental": {"x": {}}}
     }
     greeting |= {"instructions": OPTIONS["instructions"]} if "instructions" in OPTIONS else {}
-    if ERA == ("legacy" if modern(request) else "modern"):
+    if ("legacy" if modern(request) else "modern") == ERA:
         if OPTIONS.get("fragile"):
             os._exit(1)
         raise Failure({"code": -32601, "message": "Not in this era"})
@@ -257,7 +271,9 @@ def answer(request):
         case "resources/read":
             if "missing" in params["uri"]:
                 raise Failure({"code": -32602 if modern(request) else -32002, "message": "Resource not found"})
-            return {"contents": [{"uri": params["uri"], "text": OPTIONS.get("resource", f"from {SCHEME}")}]}
+            return {"contents": [{"uri": params["uri"], "text": OPTIONS.get("resource", f"from {SCHEME}")}]} | (
+                {"ttlMs": 5, "cacheScope": "public"} if modern(request) else {}
+            )
         case "resources/subscribe":
             subscribed.add(params["uri"])
         case "resources/unsubscribe":

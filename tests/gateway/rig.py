@@ -3,9 +3,13 @@
 import itertools
 import json
 import math
+import os
+import re
+import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+import threading
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import anyio
@@ -19,8 +23,10 @@ from harness.evidence.store import read_chain
 from harness.evidence.verify import verify_chain
 from harness.gateway import Gateway, Host, serve_connection
 from harness.gateway.serve import Service
+from tests import peers
 
 PUPPET = str(Path(__file__).with_name("puppet.py"))
+FIXTURE = [sys.executable, str(Path(__file__).with_name("fixture.py"))]
 HARNESS = str(Path(sys.executable).with_name("harness"))
 ERAS = ("legacy", "modern")
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -231,3 +237,28 @@ async def spawned(command, era="legacy", capabilities=None, answer=None):
         await process.stdin.aclose()
         with anyio.fail_after(PATIENCE):
             await process.wait()
+
+
+@contextmanager
+def listening(*command, **env):
+    """The URL of an HTTP server that prints it to standard error, and its process."""
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | env) as process:
+        try:
+            first = process.stderr.readline()
+            threading.Thread(target=shutil.copyfileobj, args=[process.stderr, sys.stderr], daemon=True).start()
+            assert "serving" in first, first
+            yield re.search(r"http://\S+/mcp", first)[0], process
+        finally:
+            process.terminate()
+            process.wait(PATIENCE)
+
+
+def over_http(servers, policy="default", *options, **env):
+    return listening(HARNESS, *serve_arguments(servers, policy), "--transport", "http", "--port", "0", *options, **env)
+
+
+def node_modules():
+    servers = [f"@modelcontextprotocol/server-{name}" for name in ("filesystem", "everything")]
+    return peers.npm(
+        "mcp-node", "@modelcontextprotocol/conformance@0.2.0-alpha.11", *servers, "@modelcontextprotocol/sdk"
+    )

@@ -264,3 +264,22 @@ async def test_a_store_that_cannot_be_written_stops_calls_with_the_cause(cause, 
         await wire.call("append", path="effects", line="kept")
     assert Path("effects").read_text() == "kept\n"
     assert report().verified
+
+
+@pytest.mark.parametrize(("upstream", "kind"), [("legacy", "input_required"), ("modern", "task")])
+async def test_a_result_of_a_type_that_was_not_agreed_is_not_passed_on(upstream, kind):
+    questions = {"q": {"method": "sampling/createMessage", "params": {}}}
+    async with served({"a": puppet(era=upstream)}, era="modern", capabilities={"sampling": {}}) as wire:
+        result = await wire.call("give", result={"resultType": kind, "inputRequests": questions})
+    assert "wasn't agreed" in said(result)
+    assert not wire.questions
+    assert [each["outcome"] for each in records()] == ["unknown"]
+
+
+async def test_a_listen_stream_that_a_server_ends_is_opened_again(monkeypatch):
+    async with served({"a": puppet(era="modern", ledger="ledger")}) as wire:
+        await wire.tools()
+        monkeypatch.setattr(limits, "PROBE_SECONDS", 0.01)
+        await wire.call("hang_up")
+        await wire.heard("tools/list_changed")
+    assert len(received(method="subscriptions/listen")) == 2

@@ -60,6 +60,39 @@ async def test_every_page_is_listed_and_pinned(era, upstream):
         assert len((await wire.request("resources/list"))["resources"]) == 3
 
 
+@pytest.mark.parametrize("empty", ["second", "ignored", "refused"])
+async def test_an_empty_cursor_is_followed(era, upstream, empty):
+    tools = [{"name": f"t{number}"} for number in range(5)]
+    async with served({"a": puppet(era=upstream, tools=tools, only=True, page=2, empty=empty)}, era=era) as wire:
+        assert len(await wire.tools()) == 5
+
+
+async def test_a_question_that_the_client_did_not_declare_is_not_put_to_it(era, upstream):
+    link = {"mode": "url", "message": "Sign in.", "url": "https://login.example.test"}
+    async with served({"a": puppet(era=upstream)}, "default", era, {"elicitation": {}}, FILLED) as wire:
+        try:
+            (error,) = await wire.json("ask", method="elicitation/create", params=link)
+        except RpcError as raised:
+            error = vars(raised)
+        assert (error["code"], error["data"]) == (-32021, {"requiredCapabilities": {"elicitation": {"url": {}}}})
+        assert not wire.questions
+    async with served({"a": puppet(era=upstream)}, "default", era, {"elicitation": {"url": {}}}, FILLED) as wire:
+        await wire.call("ask", method="elicitation/create", params=link)
+        assert ("elicitationId" in wire.questions[0]["params"]) == (era == "legacy")
+
+
+async def test_results_and_errors_fit_the_clients_era(era, upstream):
+    async with served({"a": puppet(era=upstream)}, era=era) as wire:
+        read = await wire.request("resources/read", {"uri": "memo://1"})
+        assert read.get("cacheScope") == ("private" if era == "modern" else None)
+        with pytest.raises(RpcError) as failure:
+            await wire.call("give", error={"code": -32002, "message": "Gone."})
+        assert failure.value.code == (-32602 if era == "modern" else -32002)
+        if upstream == "modern":
+            result = await wire.call("give", result={"content": [], "structuredContent": [1, 2]})
+            assert (result["structuredContent"] if era == "modern" else json.loads(said(result))) == [1, 2]
+
+
 async def test_each_call_gets_its_own_progress_in_order(era, upstream):
     async with served({"a": puppet(era=upstream)}, era=era) as wire:
         calls = {
@@ -91,7 +124,7 @@ async def test_a_cancel_reaches_the_right_server_and_is_recorded(era, upstream):
         assert cancel["params"]["requestId"] == received("b", "tools/call")[0]["id"]
         assert not received("a", "notifications/cancelled")
         assert id not in [each.get("id") for each in wire.messages]
-    assert [(each["tool"], each["outcome"]) for each in records()][0] == ("b/progress", "cancelled")
+    assert (records()[0]["tool"], records()[0]["outcome"]) == ("b/progress", "cancelled")
 
 
 async def test_resources_prompts_and_completions_reach_their_own_server_and_are_recorded(era, upstream):
