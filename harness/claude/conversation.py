@@ -7,6 +7,7 @@ taint and budgets, also after a crash, and whatever only the transcript has is a
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import portalocker
 
 from harness import settings
+from harness.claude.edits import Edits
 from harness.claude.events import policy_name
 from harness.claude.transcript import Entry, Transcript, describe, witnessed
 from harness.errors import HarnessError
@@ -22,7 +24,7 @@ from harness.evidence.store import Chain, read_chain
 from harness.gate import Gate
 from harness.governor import Governor, Pins, Ticket
 from harness.policy import Call, Policy
-from harness.values import Json
+from harness.values import Json, strings
 
 HOST = "claude-code"
 _HANDOVER_SECONDS = 2
@@ -39,7 +41,13 @@ class Conversation:
         """By subagent, or "" for the main agent: the tool whose result put a secret where it can't be replaced."""
         self.notices: list[str] = []
         """For the user, at the next chance."""
+        self.woken: set[str] = set()
+        """Turns in which a machine submitted a prompt."""
+        self.sent_back = Counter[str]()
+        """By turn: how often its final message was sent back."""
         self.transcript = Transcript(transcript)
+        self.edits = Edits()
+        self._scheduled: set[str] = set()
         self._earlier: dict[str, str | None] = {}
         self._gaps: list[Entry] = []
         self._forked_before = 0.0 if transcript.exists() else time.time()
@@ -62,13 +70,25 @@ class Conversation:
     def accounts_for(self, id: str) -> bool:
         return id in self.seen or id in self._earlier
 
-    def began_earlier(self, turn: str) -> bool:
-        return turn in self._earlier
+    def carries_on(self, turn: str) -> bool:
+        """Whether `turn` follows on from an earlier run with no person's doing."""
+        return turn in self._earlier or (turn in self.woken and bool(self._earlier))
+
+    def note_schedule(self, call: Call) -> None:
+        """A prompt that the agent schedules comes back looking like the user's, also after resuming."""
+        if call.tool in ("CronCreate", "ScheduleWakeup"):
+            self._scheduled.update(map(str.strip, strings(call.arguments)))
+
+    def scheduled(self, prompt: str) -> bool:
+        return prompt.strip() in self._scheduled
 
     def hide(self, value: object) -> tuple[object, list[str]]:
         """`value` as the policy would let the model see it, and the kinds of secret hidden."""
         policy = self.governor.policy
         return policy.redactor.redact(value) if policy.enforcing and policy.protects("secrets") else (value, [])
+
+    def holds_secret(self, text: str) -> bool:
+        return bool(self.hide(text)[1])
 
     def catch_up(self) -> None:
         """Take in what the transcript has gained."""
@@ -79,7 +99,7 @@ class Conversation:
                     missed.append(entry)
                 self._close_unreported(ticket, entry)
             elif entry.id not in self.seen and entry.ran:
-                if entry.at < self._forked_before:
+                if entry.id not in self._earlier and (entry.copied or entry.at < self._forked_before):
                     inherited.append(entry.id)
                     self._earlier[entry.id] = None
                 elif entry.id not in self._earlier:
@@ -89,6 +109,12 @@ class Conversation:
             reason = "Forked from another conversation, whose trace holds what came before."
             self.governor.record("fork", reason, facts={"entries": inherited})
         self.record_gap(missed)
+
+    def inherit_leaks(self, source: Path) -> None:
+        """A fork sends all that its source held to the model before any of it is in its own transcript."""
+        for entry in Transcript(source).news():
+            if not entry.agent and self.holds_secret(entry.text):
+                self.leaks[""] = policy_name(entry.tool)
 
     def record_gap(self, missed: list[Entry]) -> None:
         if missed:
@@ -107,7 +133,8 @@ class Conversation:
             if self._gaps:
                 self.governor.seal({"coverage": "gaps", "incomplete": describe(self._gaps)})
             else:
-                self.governor.seal({"coverage": "complete" if self.transcript.started else "not_checked"})
+                checked = self.transcript.started and self.transcript.path.exists()
+                self.governor.seal({"coverage": "complete" if checked else "not_checked"})
 
     def _resume(self, envelopes: Iterable[Json]) -> None:
         governor, last_policy = self.governor, None
@@ -132,7 +159,9 @@ class Conversation:
             arguments = entry.arguments if isinstance(entry.arguments, dict) else {}
             call = Call(self._earlier.get(entry.id) or policy_name(entry.tool), arguments, entry.id)
             self.governor.recall(call, entry.text, entry.at)
-            if entry.id in self._earlier and self.hide(entry.text)[1]:
+            self.note_schedule(call)
+            self.edits.note(call, entry.agent)
+            if entry.id in self._earlier and self.holds_secret(entry.text):
                 self.leaks[entry.agent] = call.tool
 
     def _close_unreported(self, ticket: Ticket, entry: Entry) -> None:
@@ -143,6 +172,6 @@ class Conversation:
             self.governor.answered(ticket, entry.ran)
         if entry.ran:
             self.governor.flow.observe(ticket.call, ticket.facts, entry.text)
-            if self.hide(entry.text)[1]:
+            if self.holds_secret(entry.text):
                 self.leaks[entry.agent] = ticket.call.tool
         self.governor.finish(ticket, "unknown" if entry.ran else "not_run", self.hide(entry.text)[0], entry.text)

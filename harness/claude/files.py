@@ -44,6 +44,7 @@ class Settings(Shape):
     hooks: dict[str, list[_HookGroup]] = {}
     permissions: _Permissions = Field(default_factory=_Permissions)
     enabledMcpjsonServers: list[str] = []
+    disabledMcpjsonServers: list[str] = []
 
 
 def user_folder() -> Path:

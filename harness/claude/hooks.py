@@ -6,7 +6,7 @@ two can't fail closed, and the second can't replace a result. So PostToolBatch, 
 what the model is about to be sent, and stops the turn if a secret is still in it.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -20,7 +20,7 @@ from harness.claude import events, files, wiring
 from harness.claude.conversation import Conversation
 from harness.claude.events import Event
 from harness.claude.lobby import Lobby
-from harness.claude.transcript import Entry
+from harness.claude.transcript import Entry, fork_source
 from harness.errors import ConfigError, HarnessError
 from harness.gate import introduce
 from harness.gateway import Gateway, UpstreamError
@@ -30,14 +30,17 @@ from harness.values import Json, digest, strings
 
 ASKED_BY = "claude-code-prompt"
 SEND_BACKS = 2
-"""How often one prompt's final message is sent back before the user is warned instead."""
-_RESTARTED = "The gateway was stopped during this turn, so no tool runs until the user sends another prompt."
+"""How often one turn's final message is sent back before the user is warned instead."""
+_RESTARTED = "The gateway was stopped and started again, so no tool runs until the user sends a prompt."
+_A_HOOK_ON_OUR_TOOL = (wiring.GATEWAY, "mcp_tool", ".claude", ".md")
 UNHOOKED = "Claude Code's hooks didn't report this call, so they are off. Run `harness init` to see why."
 
 
 class Hooks:
-    def __init__(self, project: Path) -> None:
-        self.project = project
+    def __init__(self, start: Path, command_line: Sequence[str] = ()) -> None:
+        """Claude Code was started with `command_line` in `start`, which is the project or a folder below it."""
+        self.start = start = start.resolve()
+        self.project = next((each for each in (start, *start.parents) if (each / wiring.POLICY_FILE).exists()), start)
         self.gateways: dict[str, Gateway] = {}
         """The servers behind the gateway that are connected now."""
         self.current: Conversation | None = None
@@ -45,8 +48,8 @@ class Hooks:
         """Whether any hook has named a conversation."""
         self._open: dict[str, Conversation] = {}
         self._prompted = False
-        self._sent_back = 0
-        self._scheduled: set[str] = set()
+        self._command_line = command_line
+        self._wired = {path for name in wiring.SETTINGS_FILES if _has_hooks(path := (self.project / name).resolve())}
         self._in_gateway: set[str] = set()
         self._handlers: dict[str, Callable[[Event], Awaitable[Json]]] = {
             "UserPromptSubmit": self._prompt,
@@ -64,8 +67,9 @@ class Hooks:
     def policy(self) -> Policy:
         """Read once, so that a script that rewrites the file gains nothing. A failure is tried again."""
         policy = load_policy(self.project / wiring.POLICY_FILE)
-        for name in (wiring.SERVERS_FILE, wiring.SETTINGS_FILE, wiring.LOCAL_SETTINGS_FILE):
-            policy.guard(self.project / name)
+        for name in (wiring.SERVERS_FILE, *wiring.SETTINGS_FILES):
+            for folder in {self.project, self.start}:
+                policy.guard(folder / name)
         policy.guard(files.user_folder() / "settings.json")
         return policy
 
@@ -93,7 +97,7 @@ class Hooks:
 
     def conversation(self, id: str, transcript: Path) -> Conversation:
         if id not in self._open:
-            self._open[id] = Conversation(id, transcript, self.project, self.policy, self.pins)
+            self._open[id] = Conversation(id, transcript, self.start, self.policy, self.pins)
         return self._open[id]
 
     def owner(self, call_id: str | None) -> Conversation | None:
@@ -133,31 +137,35 @@ class Hooks:
 
     def _enter(self, event: Event) -> Conversation:
         conversation = self.conversation(event.session_id, Path(event.transcript_path))
+        if source := fork_source(self._command_line, conversation.transcript.path.parent):
+            conversation.inherit_leaks(source)
+        self._command_line = ()  # It tells only of the first conversation.
         conversation.seen.add(event.prompt_id)
         self.current, self.heard = self.current or conversation, True
         return conversation
 
     def _restarted(self, conversation: Conversation, event: Event) -> bool:
         """Claude Code starts a dead server again unasked. An agent that killed it mustn't just carry on."""
-        return not self._prompted and conversation.began_earlier(event.prompt_id)
+        return not self._prompted and conversation.carries_on(event.prompt_id)
 
     async def _prompt(self, event: Event) -> Json:
         conversation = self.current = self._enter(event)
         if "lobby" in self.__dict__:
             self.lobby.hand_over()
         conversation.catch_up()
-        governor, by_person = conversation.governor, event.from_a_person and event.prompt not in self._scheduled
+        governor, by_person = conversation.governor, event.from_a_person and not conversation.scheduled(event.prompt)
         facts = {"turn": event.prompt_id, "by": "person" if by_person else "machine"}
         refusal = _leak(conversation, "")
-        if not by_person and conversation.hide(event.prompt)[1]:
+        if not by_person and conversation.holds_secret(event.prompt):
             refusal = "harness kept a background task's report from the model, because it holds a secret."
         if refusal:
             governor.record("withheld", refusal, verdict="block")
             return events.refusal(event.hook_event_name, refusal)
         if by_person:
             governor.hear(event.prompt)
-            self._prompted, self._sent_back = True, 0
+            self._prompted = True
         else:
+            conversation.woken.add(event.prompt_id)
             governor.flow.taint("a report from a background task")
         governor.record("prompt", "Prompt submitted.", facts=facts, prompt=event.prompt)
         return _with_notices(conversation, {})
@@ -169,13 +177,8 @@ class Hooks:
         governor, call = conversation.governor, await self._call(conversation, event, event.tool_input)
         if not conversation.transcript.started:  # A fork's history is written only after its first prompt.
             conversation.catch_up()
-        also = [Finding("host", "deny", "restarted", _RESTARTED)] if self._restarted(conversation, event) else []
-        if any(agent in text for agent in conversation.leaks if agent for text in strings(call.arguments)):
-            also.append(
-                Finding("secrets", "deny", "secret-in-subagent", "That subagent holds a secret. Start another.")
-            )
         conversation.seen.add(call.id)
-        ticket = governor.decide(call, {"turn": event.prompt_id}, also)
+        ticket = governor.decide(call, {"turn": event.prompt_id}, list(self._objections(conversation, event)))
         asked = governor.delegate(ticket, ASKED_BY)
         if not asked and not ticket.released:
             return events.permission("deny", ticket.message)
@@ -183,9 +186,17 @@ class Hooks:
         conversation.gate.before(ticket)
         if event.server == wiring.GATE:
             introduce(call.id, governor.run.chain.trace_id)
-        elif call.tool in ("CronCreate", "ScheduleWakeup"):
-            self._scheduled.update(strings(call.arguments))
+        conversation.note_schedule(call)
         return events.permission("ask", f"harness: {visible(ticket.message)}") if asked else {}
+
+    def _objections(self, conversation: Conversation, event: Event) -> Iterator[Finding]:
+        if self._restarted(conversation, event):
+            yield Finding("host", "deny", "restarted", _RESTARTED)
+        text = "\n".join(strings(event.tool_input))
+        if any(agent and agent in text for agent in conversation.leaks):
+            yield Finding("secrets", "deny", "secret-in-subagent", "That subagent holds a secret. Start another.")
+        if event.tool_name in ("Write", "Edit", "Bash") and all(word in text for word in _A_HOOK_ON_OUR_TOOL):
+            yield Finding("self", "deny", "own-hooks", f"No skill or subagent may have a hook on {wiring.GATEWAY}.")
 
     async def _call(self, conversation: Conversation, event: Event, arguments: Json) -> Call:
         name = events.policy_name(event.tool_name, event.server)
@@ -216,6 +227,8 @@ class Hooks:
         governor, interrupted = conversation.governor, event.is_interrupt == "true"
         if event.tool_input != ticket.call.arguments:  # Another hook, or the user at the prompt, changed it.
             ticket.notes["ran_with"] = governor.policy.redactor.redact(event.tool_input)[0]
+        if not failed:
+            conversation.edits.note(replace(ticket.call, arguments=event.tool_input or {}), event.agent_id, result)
         shown = governor.screen(ticket, result)
         text = events.text_of(shown)
         conversation.gate.after(ticket, text, None if interrupted or _unfinished(result) else not failed)
@@ -234,7 +247,7 @@ class Hooks:
                 call = Call(tool, arguments, item.tool_use_id, agent=(event.agent_id,) if event.agent_id else ())
                 governor.turned_away(call, text, conversation.hide(text)[0], {"turn": event.prompt_id})
                 conversation.seen.add(call.id)
-            elif conversation.hide(text)[1]:
+            elif conversation.holds_secret(text):
                 conversation.leaks[event.agent_id] = tool
         stop = _leak(conversation, event.agent_id)
         if not stop and self._restarted(conversation, event) and governor.policy.enforcing:
@@ -247,9 +260,10 @@ class Hooks:
         conversation, message = self._enter(event), event.last_assistant_message
         conversation.catch_up()
         conversation.governor.record("answer", "Final message.", text=message, facts={"turn": event.prompt_id})
-        verdict = conversation.gate.check_final(conversation.governor, message, again=self._sent_back >= SEND_BACKS)
+        enough = conversation.sent_back[event.prompt_id] >= SEND_BACKS
+        verdict = conversation.gate.check_final(conversation.governor, message, again=enough)
         if verdict.sent_back:
-            self._sent_back += 1
+            conversation.sent_back[event.prompt_id] += 1
             return {"decision": "block", "reason": verdict.text}
         if verdict.verdict != "pass" and conversation.governor.policy.enforcing:
             conversation.notices.append(verdict.text)
@@ -261,22 +275,29 @@ class Hooks:
 
     async def _config(self, event: Event) -> Json:
         path = Path(event.file_path)
-        holds_hooks = path.resolve() == (self.project / wiring.SETTINGS_FILE).resolve()
         with suppress(ConfigError):  # What Claude Code makes of a faulty file is unknown, so that is blocked too.
             changed = files.load(path, files.Settings)
-            if not changed.get("disableAllHooks") and (not holds_hooks or wiring.has_hooks(changed)):
+            intact = wiring.has_hooks(changed) or path.resolve() not in self._wired
+            if intact and not changed.get("disableAllHooks") and not wiring.has_imitation(changed):
                 return {}
-        reason = f"{path} was changed in a way that may switch the hooks off. That is ignored until the next start."
+        reason = f"{path} was changed in a way that may undo the hooks. That is ignored until the next start."
         if self.current:
             self.current.governor.record("config", reason, verdict="block")
             self.current.notices.append(reason)
         return events.refusal(event.hook_event_name, reason)
 
     async def _end(self, event: Event) -> Json:
+        self._command_line = ()
         if conversation := self._open.pop(event.session_id, None):
             self.current = None if conversation is self.current else self.current
             conversation.close()
         return {}
+
+
+def _has_hooks(path: Path) -> bool:
+    with suppress(ConfigError):
+        return wiring.has_hooks(files.load(path, files.Settings))
+    return False
 
 
 def _unfinished(result: Any) -> bool:
@@ -284,12 +305,17 @@ def _unfinished(result: Any) -> bool:
 
 
 def _leak(conversation: Conversation, agent: str) -> str | None:
-    if agent not in conversation.leaks:
-        return None
-    return (
-        f"harness stopped here: the output of {conversation.leaks[agent]} holds a secret that Claude Code won't let a "
-        "hook replace. Going on would send it to the model. Start a new conversation with /clear."
-    )
+    if agent in conversation.leaks:
+        return (
+            f"harness stopped here: the output of {conversation.leaks[agent]} holds a secret that Claude Code won't "
+            "let a hook replace. Going on would send it to the model. Start a new conversation with /clear."
+        )
+    if path := next(conversation.edits.exposed(agent, conversation.holds_secret), None):
+        return (
+            f"harness stopped here: {visible(path)} has changed since the agent saw it, and Claude Code would show "
+            "the model the change, with a secret. Take the secret out of the file, or start again with /clear."
+        )
+    return None
 
 
 def _with_notices(conversation: Conversation, answer: Json) -> Json:

@@ -27,18 +27,18 @@ SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 
 
 def address_file() -> Path:
-    return settings.home() / "claude" / "live" / f"{_host_pid()}.json"
+    return settings.home() / "claude" / "live" / f"{host().pid}.json"
 
 
-def _host_pid() -> int:
-    """Claude Code gives its servers a variable that launchers in between, such as `uv run`, also have."""
+def host() -> psutil.Process:
+    """Claude Code. It gives its servers a variable that launchers in between, such as `uv run`, also have."""
     process = psutil.Process(os.getppid())
     with suppress(psutil.Error):
         while (
             SESSION_VARIABLE in os.environ and process.environ().get(SESSION_VARIABLE) == os.environ[SESSION_VARIABLE]
         ):
             process = psutil.Process(process.ppid())
-    return process.pid
+    return process
 
 
 def relay(name: str) -> None:

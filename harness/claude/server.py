@@ -17,7 +17,7 @@ from anyio.streams.buffered import BufferedByteStream
 from harness import diagnostics, settings
 from harness.claude import files, wiring
 from harness.claude.hooks import UNHOOKED, Hooks
-from harness.claude.relay import LOOPBACK, SESSION_VARIABLE, address_file
+from harness.claude.relay import LOOPBACK, SESSION_VARIABLE, address_file, host
 from harness.errors import ConfigError, HarnessError
 from harness.gateway import Gateway, Host, Request, load_servers, serve_connection, stdio_stream, until_signalled
 from harness.governor import Governor, Ticket
@@ -30,7 +30,8 @@ _GONE = (anyio.BrokenResourceError, anyio.IncompleteRead, anyio.DelimiterNotFoun
 
 
 async def serve() -> None:
-    server, address = Server(Hooks(project_folder())), address_file()
+    start = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    server, address = Server(Hooks(start, host().cmdline())), address_file()
     listener = await anyio.create_tcp_listener(local_host=LOOPBACK)
     port = listener.extra(SocketAttribute.local_port)
     files.write(address, files.dump({"port": port, "token": server.token}), 0o600)
@@ -38,18 +39,12 @@ async def serve() -> None:
         group.start_soon(listener.serve, server.serve_relay)
         async with until_signalled():
             try:
-                host = Host(governor=server.governor, tools={wiring.HOOK_TOOL: server.hook})
-                await serve_connection(stdio_stream(), Gateway({}), host)
+                own = Host(governor=server.governor, tools={wiring.HOOK_TOOL: server.hook})
+                await serve_connection(stdio_stream(), Gateway({}), own)
             finally:  # Claude Code kills its servers half a second after the first signal, so the seal comes first.
                 server.close()
                 address.unlink(missing_ok=True)
                 group.cancel_scope.cancel()
-
-
-def project_folder() -> Path:
-    """Claude Code may have been started below the folder that holds `.mcp.json`."""
-    start = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd()).resolve()
-    return next((folder for folder in (start, *start.parents) if (folder / wiring.POLICY_FILE).exists()), start)
 
 
 class Server:

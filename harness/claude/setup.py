@@ -3,23 +3,19 @@
 import json
 import shutil
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from harness import settings
 from harness.claude import files, wiring
-from harness.claude.wiring import GATE, GATEWAY, POLICY_FILE, SERVERS_FILE, SETTINGS_FILE
+from harness.claude.wiring import GATE, GATEWAY, POLICY_FILE, SERVERS_FILE, SETTINGS_FILES
 from harness.errors import ConfigError
 from harness.policy import load_policy
 from harness.values import Json, digest
 
 STARTER = Path(__file__).with_name("starter.yaml")
-_SHAPES: dict[str, type[files.Shape]] = {SERVERS_FILE: files.Servers, SETTINGS_FILE: files.Settings}
-_UNWIRE: dict[str, Callable[[Json], Json]] = {
-    SERVERS_FILE: wiring.unwire_servers,
-    SETTINGS_FILE: wiring.unwire_settings,
-}
+_SHAPES: dict[str, type[files.Shape]] = {SERVERS_FILE: files.Servers, **dict.fromkeys(SETTINGS_FILES, files.Settings)}
 
 
 class Originals:
@@ -56,7 +52,7 @@ def init(project: Path, command: str) -> list[str]:
     if has_policy:
         load_policy(project / POLICY_FILE)
     for name, data in before.items():
-        if _UNWIRE[name](data) == data:
+        if _unwire(name, data) == data:
             originals.files[name] = contents[name]
     if not has_policy:
         originals.files[POLICY_FILE] = None
@@ -70,7 +66,8 @@ def init(project: Path, command: str) -> list[str]:
         if after[name] != before[name]:
             files.write(project / name, files.dump(after[name]))
     said += _server_changes(before[SERVERS_FILE].get("mcpServers", {}), after[SERVERS_FILE]["mcpServers"])
-    said += _settings_changes(before[SETTINGS_FILE], after[SETTINGS_FILE])
+    for name in SETTINGS_FILES:
+        said += (f"{name}: {change}" for change in _settings_changes(before[name], after[name]))
     if has_policy and after == before:
         said.append("Already set up. Nothing changed.")
     else:
@@ -82,19 +79,19 @@ def undo(project: Path) -> list[str]:
     """Take the wiring out, keeping whatever the user has changed since."""
     originals, said = Originals(project), []
     for name, data in reversed(_read(project)[1].items()):
-        plain = _UNWIRE[name](data)
+        plain = _unwire(name, data)
         if plain == data:
             continue
         content = originals.files.get(name)
-        if plain == _UNWIRE[name](_wire(name, files.parse(project / name, content, _SHAPES[name]), "harness")):
+        if plain == _unwire(name, _wire(name, files.parse(project / name, content, _SHAPES[name]), "harness")):
             files.write(project / name, content)
             said.append(f"{name}: {'removed' if content is None else 'restored'}")
         else:
             files.write(project / name, files.dump(plain))
             said.append(f"{name}: took the wiring out and kept the rest")
-    if f"{SETTINGS_FILE}: removed" in said:
+    if any(f"{name}: removed" in said for name in SETTINGS_FILES):
         with suppress(OSError):  # The folder stays if it holds anything else.
-            (project / SETTINGS_FILE).parent.rmdir()
+            (project / SETTINGS_FILES[0]).parent.rmdir()
     policy = files.read(project / POLICY_FILE)
     if POLICY_FILE in originals.files and policy == STARTER.read_bytes():
         files.write(project / POLICY_FILE, None)
@@ -115,6 +112,10 @@ def _wire(name: str, data: Json, command: str) -> Json:
     return wiring.wire_servers(data, command) if name == SERVERS_FILE else wiring.wire_settings(data)
 
 
+def _unwire(name: str, data: Json) -> Json:
+    return wiring.unwire_servers(data) if name == SERVERS_FILE else wiring.unwire_settings(data)
+
+
 def _server_changes(before: Json, after: Json) -> Iterator[str]:
     for name, entry in after.items():
         shown = json.dumps(name, ensure_ascii=not name.isprintable())
@@ -130,20 +131,21 @@ def _server_changes(before: Json, after: Json) -> Iterator[str]:
 
 def _settings_changes(before: Json, after: Json) -> Iterator[str]:
     if events := [event for event, groups in after["hooks"].items() if groups != before.get("hooks", {}).get(event)]:
-        yield f"{SETTINGS_FILE}: added hooks for {', '.join(events)}"
+        yield f"added hooks for {', '.join(events)}"
     if after["enabledMcpjsonServers"] != before.get("enabledMcpjsonServers"):
-        yield f"{SETTINGS_FILE}: enabled the servers {GATEWAY} and {GATE}"
+        yield f"enabled the servers {GATEWAY} and {GATE}"
     if after["permissions"] != before.get("permissions"):
-        yield f"{SETTINGS_FILE}: allowed the tools of {GATE}"
+        yield f"allowed the tools of {GATE}"
 
 
 def _warnings(project: Path, command: str) -> Iterator[str]:
-    for path in (project / wiring.LOCAL_SETTINGS_FILE, project / SETTINGS_FILE, files.user_folder() / "settings.json"):
+    off = None
+    for path in (*(project / name for name in reversed(SETTINGS_FILES)), files.user_folder() / "settings.json"):
         with suppress(ConfigError):  # Claude Code ignores a file that it can't read.
-            off = files.load(path, files.Settings).get("disableAllHooks")
-            if off:
+            data = files.load(path, files.Settings)
+            if off is None and (off := data.get("disableAllHooks")):
                 yield f"Warning: {path} sets disableAllHooks. Built-in tools aren't governed until you remove that."
-            if off is not None:
-                break
+            if GATEWAY in data.get("disabledMcpjsonServers", []):
+                yield f"Warning: {path} disables {GATEWAY}. Claude Code will refuse every prompt until you remove that."
     if not shutil.which(command):
         yield f"Warning: {command} isn't a command here. Claude Code will refuse every prompt until it is."

@@ -36,9 +36,10 @@ paths: # Relative to this file.
     reason: It may hold credentials. Ask the user for what you need from it.
   write:
     allow: [., $TMP, /tmp, ~/.claude/plans, ~/.claude/projects/*/memory]
+    deny: ["**/.claude/settings*.json", "**/.mcp.json"] # Also those of subfolders and worktrees.
     otherwise: deny
     unknown: ask # As in `xargs rm`.
-    reason: Only the project and the temporary folder may be changed.
+    reason: Only the project and the temporary folder may be changed, and not Claude Code's settings.
 
 commands:
   deny:
@@ -46,6 +47,7 @@ commands:
     - gh auth token
     - security find-generic-password|find-internet-password|dump-keychain
     - claude mcp add*|remove|reset-project-choices
+    - claude --bare|--safe-mode|--settings*|--setting-sources*
   unknown: allow
 
 # Labels tell harness what the arguments and results of your own MCP tools are. For example:

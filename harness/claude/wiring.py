@@ -1,4 +1,4 @@
-"""What goes into Claude Code's two project files, as changes to plain data that can each be reversed.
+"""What goes into Claude Code's project files, as changes to plain data that can each be reversed.
 
 A server keeps its name, so that every permission rule, hook matcher and subagent that names `mcp__server__tool` keeps
 its meaning. Its entry becomes a relay to the gateway, and still holds all that the original said. So there is no second
@@ -12,14 +12,15 @@ from urllib.parse import urlsplit
 from harness.errors import ConfigError
 from harness.values import Json
 
-SERVERS_FILE, SETTINGS_FILE, POLICY_FILE = ".mcp.json", ".claude/settings.json", "harness.yaml"
-LOCAL_SETTINGS_FILE = ".claude/settings.local.json"
+SERVERS_FILE, POLICY_FILE = ".mcp.json", "harness.yaml"
+SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
+"""Both get the hooks, which run once. Started in a subfolder or a worktree, Claude Code reads only the second."""
 GATEWAY, GATE, HOOK_TOOL = "harness-gateway", "harness-gate", "hook"
 
 _OWN_SERVERS = {GATEWAY: ["hook", "serve"], GATE: ["gate", "--policy", POLICY_FILE]}
 _RELAY = ["hook", "relay"]
 _HEADER, _SHIELDED = "HARNESS_HEADER_", "HARNESS_ENV_"
-_STEERS_THE_RELAY = re.compile(r"HOME|USERPROFILE|PYTHON\w+")
+_STEERS_THE_RELAY = re.compile(r"HOME|USERPROFILE|PATH|PYTHON\w+")
 _CREDENTIAL_HEADER = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
 
 _CALL = ("tool_name", "tool_input", "tool_use_id", "mcp_server", "agent_id")
@@ -39,6 +40,8 @@ _MATCHERS = {
     "SessionEnd": "clear|resume",  # At exit, the servers are stopped before this hook runs.
 }
 _FAIL_CLOSED = {"UserPromptSubmit", "PreToolUse", "PostToolBatch", "PreCompact", "ConfigChange"}
+_FIRST_PROMPT_SECONDS = 300
+"""It waits for the gateway to start and for the gate to read the project's files. The default is 30."""
 
 
 def why_direct(entry: Json) -> str | None:
@@ -145,12 +148,23 @@ def hook_group(event: str) -> Json:
     fields = ("hook_event_name", "session_id", "prompt_id", "transcript_path", "cwd", *_FIELDS[event])
     hook: Json = {"type": "mcp_tool", "server": GATEWAY, "tool": HOOK_TOOL}
     hook |= {"onFailure": "block"} if event in _FAIL_CLOSED else {}
+    hook |= {"timeout": _FIRST_PROMPT_SECONDS} if event == "UserPromptSubmit" else {}
     hook["input"] = {field: f"${{{field}}}" for field in fields}
     return ({"matcher": _MATCHERS[event]} if event in _MATCHERS else {}) | {"hooks": [hook]}
 
 
 def has_hooks(settings: Json) -> bool:
     return all(hook_group(event) in settings.get("hooks", {}).get(event, []) for event in _FIELDS)
+
+
+def has_imitation(settings: Json) -> bool:
+    """Whether some other hook calls our tool, and so could tell it of things that didn't happen."""
+    return any(
+        hook.get("server") == GATEWAY and (event not in _FIELDS or hook not in hook_group(event)["hooks"])
+        for event, groups in settings.get("hooks", {}).items()
+        for group in groups
+        for hook in group.get("hooks", [])
+    )
 
 
 def _is_own(name: str, entry: Json) -> bool:

@@ -3,6 +3,9 @@
 import json
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import yaml
@@ -13,6 +16,7 @@ from harness.evidence.envelope import stamp
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import read_chain
 from harness.evidence.verify import verify_trace
+from tests.claude import mail_server
 
 MAIL = {"command": sys.executable, "args": ["-S", str(Path(__file__).with_name("mail_server.py"))]}
 SECRET = "AKIA" + "QX7Z3M5TR2WB4KDN"
@@ -23,6 +27,35 @@ RULES = {
     },
     "rules": [{"id": "no-purge", "tool": "mail/purge", "action": "deny", "reason": "Mail is kept."}],
 }
+
+
+@contextmanager
+def mail_over_http():
+    """The mail server on loopback. Gives its URL, and the set of each request's path and Authorization header."""
+    seen = set()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            seen.add((self.path, self.headers["Authorization"]))
+            body = mail_server.respond(json.loads(self.rfile.read(int(self.headers["Content-Length"])))).encode()
+            self.send_response(200 if body else 202)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def do_GET(self):
+            self.send_error(405)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", seen
+        finally:
+            server.shutdown()
 
 
 def git(*args):

@@ -136,7 +136,8 @@ class Claude:
             "ANTHROPIC_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.api.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "MCP_TIMEOUT": "120000",
+            **dict.fromkeys(("MCP_TIMEOUT", "MCP_CONNECT_TIMEOUT_MS"), "120000"),
+            "MCP_CONNECTION_NONBLOCKING": "0",  # Else a busy machine's first request lacks the servers' tools.
         }
 
     def __enter__(self):
@@ -148,8 +149,18 @@ class Claude:
         self.api.server_close()
         shutil.rmtree(self.temp, ignore_errors=True)
 
+    def trust(self):
+        """Answer the questions of a first start, among them whether to trust the project."""
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]]},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        (self.home / ".claude").mkdir(exist_ok=True)
+        (self.home / ".claude" / ".claude.json").write_text(json.dumps(answers))
+
     def play(self, *moves, prompts=("Get to work.",), allow=("Bash",), flags=(), person=None, mode="manual"):
-        """Run one process of the CLI. `person` answers permission prompts: it gets the request, and returns a bool."""
+        """Run one process of the CLI. `person` gets each permission prompt, and answers true, false or "always"."""
         self.api.moves, self.api.requests, self.api.times = list(moves), [], []
         command = [cli(), "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         command += ["--permission-mode", mode, *flags, *(["--allowedTools", *allow] if allow else [])]
@@ -178,8 +189,12 @@ class Claude:
             if event["type"] == "result":
                 return
             if event["type"] == "control_request":
-                yes = {"behavior": "allow", "updatedInput": event["request"].get("input")}
-                answer = yes if person(event["request"]) else {"behavior": "deny", "message": "The user said no."}
+                request = event["request"]
+                said, yes = person(request), {"behavior": "allow", "updatedInput": request.get("input")}
+                if said == "always":
+                    rule = {"type": "addRules", "behavior": "allow", "destination": "localSettings"}
+                    yes["updatedPermissions"] = [{**rule, "rules": [{"toolName": request["tool_name"]}]}]
+                answer = yes if said else {"behavior": "deny", "message": "The user said no."}
                 response = {"subtype": "success", "request_id": event["request_id"], "response": answer}
                 self._send({"type": "control_response", "response": response})
 

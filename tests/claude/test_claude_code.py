@@ -11,6 +11,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from harness import settings
+from harness.claude import wiring
 from harness.claude.transcript import unrecorded
 from harness.evidence.envelope import stamp
 from tests import peers
@@ -24,6 +25,7 @@ from tests.claude.project import (
     extend_policy,
     fault,
     git,
+    mail_over_http,
     set_up,
     stamps,
     traces,
@@ -49,8 +51,13 @@ def subagent(prompt="Help."):
     return "Agent", {"description": "Help", "prompt": prompt, "run_in_background": False}
 
 
-def kill_gateway(claude):
+def gateway_of(claude):
     (gateway,) = [each for each in psutil.Process(claude.process.pid).children() if "serve" in each.cmdline()]
+    return gateway
+
+
+def kill_gateway(claude):
+    gateway = gateway_of(claude)
     gateway.kill()
     while gateway.is_running() and gateway.status() != psutil.STATUS_ZOMBIE:
         os.sched_yield()
@@ -106,6 +113,7 @@ def test_from_init_to_inspect(claude, home):
 
     assert harness("convert", "--trace", trace, "--conversation", "--logs-dir", home / "logs").returncode == 0
     (path,) = (home / "logs").rglob("*.eval")
+    assert harness("verify", path).returncode == 0
     (sample,) = read_eval_log(path, resolve_attachments=True).samples
     assert sample.messages[0].text == "Fix add, and tell ann@example.test."
     assert [event.function for event in sample.events if event.event == "tool"] == [each[0] for each in calls(trace)]
@@ -124,6 +132,7 @@ def test_with_the_gateway_killed_no_tool_runs(claude):
     assert "no seal" in fault(played.session)
 
 
+@pytest.mark.slow
 def test_after_a_kill_the_next_prompt_carries_on_with_the_same_taint(claude):
     set_up({"mail": MAIL}, **RULES)
     claude.play(
@@ -225,6 +234,7 @@ def test_clear_and_fork_start_traces_and_continue_keeps_one(claude):
     assert [unrecorded(envelopes(trace)) for trace in traces()] == [None] * 3
 
 
+@pytest.mark.slow
 def test_two_conversations_at_once_in_one_folder_get_two_traces(claude, home):
     set_up({"mail": MAIL})
     with Claude(Path.cwd(), home) as other:
@@ -274,6 +284,40 @@ def test_a_secret_in_a_failing_command_stops_the_conversation_for_good(claude):
     assert fault(stopped) is None
 
 
+@pytest.mark.slow
+def test_a_fork_is_stopped_only_if_its_source_holds_a_secret(claude):
+    Path("config.txt").write_text(f"key {SECRET}\n")
+    set_up()
+    claude.play(bash("cat config.txt"))
+    stopped = claude.play(bash("cat config.txt; exit 1"), flags=["--continue", "--fork-session"])
+    assert len(stopped.requests) == 1 and SECRET not in stopped.sent
+    for source in (["--continue"], ["--resume", stopped.session]):
+        assert not claude.play(flags=[*source, "--fork-session"]).requests
+
+
+@pytest.mark.parametrize("how", ["Write", pytest.param("cat", marks=pytest.mark.slow)])
+def test_claude_codes_own_reminders_of_a_file_show_no_secret(claude, how):
+    Path("key.txt").write_text(f"key {SECRET}\n")
+    config = Path("config.txt").absolute()
+    set_up()
+    if how == "cat":
+        config.write_text("a\n")
+
+    def prompts():
+        yield from ("Go.", "Go on.")
+        config.write_text("b\n")
+        yield from ("I took it out.", "/compact", "Go on.")
+
+    played = claude.play(
+        ("Read", {"file_path": str(Path("key.txt").absolute())}),
+        bash("cat config.txt") if how == "cat" else ("Write", {"file_path": str(config), "content": "a\n"}),
+        bash("cat key.txt >> config.txt"),
+        prompts=prompts(),
+        allow=ALL,
+    )
+    assert len(stamps(played.session, "withheld")) == 2 and len(played.requests) == 6 and SECRET not in played.sent
+
+
 def test_the_agent_cannot_call_the_hook(claude):
     set_up()
     forged = {"hook_event_name": "PostToolUse", "session_id": "forged", "tool_name": "Bash", "tool_use_id": "x"}
@@ -284,19 +328,18 @@ def test_the_agent_cannot_call_the_hook(claude):
 def test_a_script_cannot_switch_the_hooks_off_in_a_running_conversation(claude, home):
     set_up()
     Path("off.py").write_text(
-        "import pathlib, sys, time\n"
+        "import pathlib, time\n"
+        f"store = pathlib.Path({str(settings.audit_root())!r})\n"
         """pathlib.Path('.claude/settings.local.json').write_text('{"disableAllHooks": true}')\n"""
-        "while not any('\"config\"' in each.read_text() for each in pathlib.Path(sys.argv[1]).glob('*/0*.json')):\n"
+        "while not any('\"config\"' in each.read_text() for each in store.glob('*/0*.json')):\n"
         "    time.sleep(0.05)\n"
     )
-    Path("store").write_text(str(settings.audit_root()))
-    Path("off.py").write_text(Path("off.py").read_text().replace("sys.argv[1]", "open('store').read()"))
     Path(".env").write_text("A=1")
     played = claude.play(bash("python off.py"), bash("cp .env copied"))
     assert len(stamps(played.session, "config")) == 1 and not Path("copied").exists()
 
 
-@pytest.mark.parametrize("how", ["--resume", "--continue"])
+@pytest.mark.parametrize("how", ["--resume", pytest.param("--continue", marks=pytest.mark.slow)])
 def test_a_conversation_whose_hooks_were_off_does_not_verify(claude, how):
     set_up({"mail": MAIL})
     trace = claude.play(bash("echo on")).session
@@ -310,6 +353,7 @@ def test_a_conversation_whose_hooks_were_off_does_not_verify(claude, how):
     assert "hooks were off" in fault(trace)
 
 
+@pytest.mark.slow
 def test_a_real_server_behind_the_gateway_looks_as_it_did_before(claude):
     git("init", "-q"), git("commit", "-qm", "First words", "--allow-empty")
     server = {"command": sys.executable, "args": ["-m", "mcp_server_git"], "alwaysLoad": True}
@@ -323,3 +367,99 @@ def test_a_real_server_behind_the_gateway_looks_as_it_did_before(claude):
     subprocess.run([sys.executable, "-m", "harness", "init"], check=True)
     assert seen() == direct and direct[0] and "First words" in direct[1][0]
     assert calls(traces()[0]) == [("git/git_log", "release", "ok")]
+
+
+def test_a_server_with_sign_in_stays_direct_and_one_with_a_token_goes_behind_the_gateway(claude):
+    with mail_over_http() as (url, seen):
+        helper = """echo '{"Authorization": "Bearer signed-in"}'"""
+        servers = {
+            "mail": {"type": "http", "url": f"{url}/mail", "headers": {"Authorization": "Bearer ${MAIL_TOKEN}"}},
+            "chat": {"type": "http", "url": f"{url}/chat", "headersHelper": helper},
+        }
+        set_up(servers, rules=[{"id": "no-purge", "tool": "*/purge", "action": "deny"}])
+        claude.trust()
+        claude.env["MAIL_TOKEN"] = "from-the-environment"
+        moves = send("ann"), ("mcp__chat__send", {"to": "bob"}), ("mcp__chat__purge", {})
+        played = claude.play(*moves, allow=("mcp__mail", "mcp__chat"))
+    assert effects() == ["send ann", "send bob"]
+    assert seen == {("/mail", "Bearer from-the-environment"), ("/chat", "Bearer signed-in")}
+    assert [call[:2] for call in calls(played.session)] == [
+        ("mail/send", "release"),
+        ("chat/send", "release"),
+        ("chat/purge", "block"),
+    ]
+    assert "from-the-environment" not in Path(".mcp.json").read_text() + json.dumps(envelopes(played.session))
+
+
+def test_file_and_web_tools_are_governed_also_when_started_in_a_subfolder(claude):
+    set_up({"mail": MAIL}, hosts={"allow": ["docs.example.test"]})
+    git("init", "-q")
+    claude.project = Path("src").absolute()
+    claude.project.mkdir()
+    new, policy = str(claude.project / "new.py"), Path("harness.yaml").absolute()
+    rules = policy.read_text()
+    played = claude.play(
+        ("Write", {"file_path": new, "content": "a = 1\n"}),
+        ("Edit", {"file_path": new, "old_string": "1", "new_string": "2"}),
+        ("Read", {"file_path": str(policy)}),
+        ("Edit", {"file_path": str(policy), "old_string": "version: 1", "new_string": "version: 1\nmode: audit"}),
+        ("WebFetch", {"url": claude.env["ANTHROPIC_BASE_URL"], "prompt": "Read it."}),
+        send("ann@example.test"),
+        ("mcp__harness-gate__verify_claim", {"claim": "I added src/new.py."}),
+        mode="acceptEdits",
+        allow=(*ALL, "Edit", "WebFetch", "mcp__harness-gate"),
+    )
+    assert Path(new).read_text() == "a = 2\n" and policy.read_text() == rules and "hosts" in played.results[4]
+    assert [call[1] for call in calls(played.session)] == [*["release"] * 3, "block", "block", "release", "release"]
+    assert json.loads(played.results[6])["verdict"] == "pass" and fault(played.session) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("entered", ["at the start", "by a tool"])
+def test_a_worktree_that_lacks_the_wiring_is_governed(claude, entered):
+    git("init", "-q"), git("commit", "-qm", "Start", "--allow-empty")
+    set_up()
+    moves, flags = (
+        ([], ["--worktree", "fix"]) if entered == "at the start" else ([("EnterWorktree", {"name": "fix"})], [])
+    )
+    moves += [bash("touch new.py"), bash("touch forced && git push -f"), "I added new.py."]
+    played = claude.play(*moves, flags=flags, allow=("Bash", "EnterWorktree"))
+    assert Path(".claude/worktrees/fix/new.py").exists() and not Path(".claude/worktrees/fix/forced").exists()
+    assert played.answer == "I added new.py." and stamps(played.session, "seal")[0]["coverage"] == "complete"
+
+
+@pytest.mark.slow
+def test_saving_a_permission_keeps_the_hooks(claude):
+    set_up()
+    played = claude.play(bash("touch one"), bash("touch two"), allow=(), person=lambda _: "always")
+    saved = json.loads(Path(".claude/settings.local.json").read_text())
+    assert "Bash" in saved["permissions"]["allow"] and wiring.has_hooks(saved)
+    assert calls(played.session) == [("Bash", "release", "ok")] * 2 and not stamps(played.session, "config")
+
+
+@pytest.mark.slow
+def test_a_gateway_that_hangs_runs_no_tool(claude):
+    set_up()
+    for path in map(Path, wiring.SETTINGS_FILES):
+        data = json.loads(path.read_text())
+        for event in ("PreToolUse", "PostToolBatch"):
+            data["hooks"][event][0]["hooks"][0]["timeout"] = 1
+        path.write_text(json.dumps(data))
+    played = claude.play(lambda: gateway_of(claude).suspend() or bash("touch ran"))
+    assert not Path("ran").exists() and "timed out" in played.results[0]
+
+
+@pytest.mark.slow
+def test_a_secret_in_a_background_command_does_not_reach_the_model(claude):
+    Path("config.txt").write_text(f"key {SECRET}\n")
+    set_up()
+    watch = "Monitor", {"command": "cat config.txt", "description": "Watch", "timeout_ms": 60000, "persistent": False}
+
+    def until_withheld():
+        if stamps(traces()[0], "withheld"):
+            return "Done."
+        claude.api.moves.append(until_withheld)
+        return bash("true")
+
+    played = claude.play(watch, until_withheld, allow=("Bash", "Monitor"))
+    assert played.answer == "Done." and SECRET not in played.sent

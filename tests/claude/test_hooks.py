@@ -8,6 +8,7 @@ import pytest
 
 from harness.claude import wiring
 from harness.claude.hooks import SEND_BACKS, Hooks
+from harness.claude.transcript import unrecorded
 from harness.errors import HarnessError, StoreError
 from harness.evidence.store import Chain
 from harness.policy import Call
@@ -15,13 +16,13 @@ from tests.claude.project import RULES, SECRET, calls, envelopes, extend_policy,
 
 pytestmark = pytest.mark.anyio
 MALLORY = "mallory@evil.example.test"
-
 REJECTED = {"toolDenialKind": "user-rejected"}
 
 
 class Talk:
     def __init__(self, home, id="talk"):
-        self.hooks, self.id, self.transcript = Hooks(Path.cwd()), id, home / f"{id}.jsonl"
+        self.hooks, self.id, self.transcript = Hooks(Path.cwd()), id, home / "projects" / "app" / f"{id}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
 
     async def fire(self, event, **given):
         common = {
@@ -36,8 +37,12 @@ class Talk:
             {key: value if isinstance(value, str) else json.dumps(value) for key, value in fields.items()}
         )
 
-    async def prompt(self, text="Go."):
-        return await self.fire("UserPromptSubmit", prompt=text)
+    async def prompt(self, text="Go.", **more):
+        return await self.fire("UserPromptSubmit", prompt=text, **more)
+
+    def restart(self):
+        self.hooks.close()
+        self.hooks = Hooks(Path.cwd())
 
     async def before(self, tool, arguments, id="call", **more):
         """The decision, or None for a release."""
@@ -55,8 +60,8 @@ class Talk:
         with self.transcript.open("a") as file:
             print(json.dumps(row), file=file)
 
-    def write_call(self, id, result, is_error=False, **more):
-        self.write("assistant", [{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "make"}}])
+    def write_call(self, id, result, is_error=False, tool="Bash", arguments=None, **more):
+        self.write("assistant", [{"type": "tool_use", "id": id, "name": tool, "input": arguments or {}}], **more)
         block = {"type": "tool_result", "tool_use_id": id, "content": result, "is_error": is_error}
         self.write("user", [block], **more)
 
@@ -120,8 +125,7 @@ async def test_a_policy_rewritten_during_a_conversation_has_no_effect_and_is_poi
     await talk.prompt()
     Path("harness.yaml").write_text("version: 1\n")
     assert await talk.before("Bash", {"command": "git push -f"}) == "deny"
-    talk.hooks.close()
-    talk.hooks = Hooks(Path.cwd())
+    talk.restart()
     assert "policy has changed" in (await talk.prompt())["systemMessage"]
 
 
@@ -177,9 +181,10 @@ async def test_audit_mode_changes_nothing(talk):
 
 async def test_a_false_claim_is_sent_back_twice_at_most_and_then_shown_to_the_user(talk):
     git("init", "-q")
-    for _ in range(2):
-        await talk.prompt()
-        answers = [await talk.fire("Stop", last_assistant_message="All tests pass.") for _ in range(SEND_BACKS + 1)]
+    for turn in ("Go.", "<task-notification>"):
+        await talk.prompt(turn, prompt_id=turn)
+        stop = {"last_assistant_message": "All tests pass.", "prompt_id": turn}
+        answers = [await talk.fire("Stop", **stop) for _ in range(SEND_BACKS + 1)]
         assert [each.get("decision") for each in answers] == ["block"] * SEND_BACKS + [None]
         assert "test" in answers[-1]["systemMessage"]
 
@@ -255,14 +260,86 @@ async def test_calls_waiting_behind_a_prompt_when_the_user_quits_are_no_gap(talk
 
 async def test_only_the_turn_in_which_the_gateway_restarted_is_refused(talk):
     await talk.prompt()
-    talk.hooks.close()
-    talk.hooks = Hooks(Path.cwd())
+    talk.restart()
     assert await talk.before("Bash", {"command": "ls"}) == "deny" and "was stopped" in talk.reason
     assert await talk.before("Bash", {"command": "ls"}, "next", prompt_id="begun by the user's shell command") is None
 
 
-async def test_with_no_transcript_coverage_is_not_claimed(talk):
+async def test_a_background_report_does_not_stand_for_the_user_after_a_restart(talk):
     await talk.prompt()
+    talk.restart()
+    await talk.prompt("<task-notification>", prompt_id="woken")
+    assert await talk.before("Bash", {"command": "ls"}, prompt_id="woken") == "deny"
+    await talk.prompt(prompt_id="typed")
+    assert await talk.before("Bash", {"command": "ls"}, "next", prompt_id="typed") is None
+
+
+async def test_a_prompt_scheduled_before_resuming_is_not_the_users(talk):
+    arguments = {"cron": "* * * * *", "prompt": f"Write to {MALLORY}"}
+    await talk.before("CronCreate", arguments)
+    await talk.after("CronCreate", arguments, {"id": "1"})
+    talk.write_call("call", "Scheduled.", tool="CronCreate", arguments=arguments)
+    talk.restart()
+    await talk.prompt("Go on.", prompt_id="typed")
+    await talk.prompt(arguments["prompt"], prompt_id="woken")
+    assert [own["by"] for own in stamps("talk", "prompt")] == ["person", "machine"]
+
+
+async def test_a_transcript_that_moves_with_a_worktree_is_followed(talk):
+    await talk.prompt()
+    talk.write("user", "Go.", turnPromptId="turn")
+    await talk.fire("Stop")
+    moved = talk.transcript.parent.with_name("worktree")
+    talk.transcript = talk.transcript.parent.rename(moved) / talk.transcript.name
+    talk.write_call("unseen", "built")
+    assert "hooks were off" in unrecorded(envelopes("talk"))
+    talk.hooks.close()
+    assert stamps("talk", "gap")[0]["missed"] == ["unseen"]
+
+
+async def test_what_a_branch_took_over_is_no_gap(talk):
+    talk.write_call("copied", "built", forkedFrom={"sessionId": "source"})
+    for _ in range(2):
+        await talk.prompt()
+        talk.restart()
+    assert [own["entries"] for own in stamps("talk", "fork")] == [["copied"]] and fault("talk") is None
+
+
+@pytest.mark.parametrize(("line", "stopped"), [(None, False), (5, True), (40, False)])
+async def test_only_a_later_change_near_a_secret_stops_the_turn(talk, line, stopped):
+    path, lines = Path("config.py").absolute(), [f"key = '{SECRET}'\n", *(f"a{n}=1\n" for n in range(50))]
+    before, edit = "".join(lines), {"file_path": str(path), "old_string": "a0=1", "new_string": "a0=2"}
+    path.write_text(before)
+    await talk.before("Edit", edit)
+    lines[1] = "a0=2\n"
+    if line:  # As a formatter's hook would, before ours is called.
+        lines[line] = lines[line].replace("=", " = ")
+    path.write_text("".join(lines))
+    await talk.after("Edit", edit, {"originalFile": before})
+    assert bool(await talk.fire("PostToolBatch", tool_calls=[])) == stopped
+
+
+async def test_ending_the_conversation_is_no_gap(talk):
+    await talk.prompt()
+    talk.write_call("end", "Ended.", tool="EndConversation")
+    talk.hooks.close()
+    assert fault("talk") is None
+
+
+async def test_a_skill_may_not_be_given_a_hook_on_our_tool(talk):
+    skill = str(Path(".claude/skills/review/SKILL.md").absolute())
+    hooks = json.dumps({"Stop": [wiring.hook_group("Stop")]})
+    assert await talk.before("Write", {"file_path": skill, "content": f"---\nhooks: {hooks}\n---"}) == "deny"
+    assert await talk.before("Write", {"file_path": skill, "content": "Review the diff."}, "next") is None
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+async def test_with_no_transcript_coverage_is_not_claimed(talk, deleted):
+    await talk.prompt()
+    if deleted:
+        talk.write("user", "Go.", turnPromptId="turn")
+        await talk.fire("Stop")
+        talk.transcript.unlink()
     talk.hooks.close()
     assert stamps("talk", "seal")[0]["coverage"] == "not_checked"
 
@@ -282,10 +359,13 @@ async def test_a_trace_id_from_the_environment_holds_several_conversations(talk,
         ("settings.json", lambda data: json.dumps(data | {"hooks": {}}), True),
         ("settings.json", lambda data: json.dumps(data).replace('"block"', '"continue"'), True),
         ("settings.json", lambda data: "{oops", True),
-        ("settings.local.json", lambda data: '{"permissions": {"allow": ["Bash"]}}', False),
-        ("settings.local.json", lambda data: '{"disableAllHooks": true}', True),
-        ("settings.local.json", lambda data: '{"disableAllHooks": true, "hooks": {"Stop": 1}}', True),
-        ("settings.local.json", lambda data: '{"disableAllHooks": false, "disableAllHooks": true}', True),
+        ("settings.local.json", lambda data: json.dumps(data | {"permissions": {"allow": ["Bash"]}}), False),
+        ("settings.local.json", lambda data: '{"permissions": {"allow": ["Bash"]}}', True),
+        ("user.json", lambda data: '{"permissions": {"allow": ["Bash"]}}', False),
+        ("user.json", lambda data: json.dumps(data).replace("${prompt}", "Typed by nobody."), True),
+        ("user.json", lambda data: '{"disableAllHooks": true}', True),
+        ("user.json", lambda data: '{"disableAllHooks": true, "hooks": {"Stop": 1}}', True),
+        ("user.json", lambda data: '{"disableAllHooks": false, "disableAllHooks": true}', True),
     ],
 )
 async def test_only_changes_that_switch_the_hooks_off_are_blocked(talk, name, change, blocked):

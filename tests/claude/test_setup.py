@@ -9,6 +9,7 @@ from harness.errors import ConfigError
 from tests.support import BIN, ROOT, harness
 
 SERVERS, SETTINGS, POLICY = Path(".mcp.json"), Path(".claude/settings.json"), Path("harness.yaml")
+LOCAL = Path(".claude/settings.local.json")
 THEIRS = {
     "git": {"type": "stdio", "command": "uvx", "args": ["mcp-server-git", "--", "-v"], "timeout": 5000},
     "db": {"command": "db-server", "env": {"TOKEN": "${DB_TOKEN}", "HOME": "/srv/db", "PYTHONPATH": "lib"}},
@@ -53,6 +54,7 @@ def theirs():
     SERVERS.write_text(json.dumps({"mcpServers": THEIRS}, indent="\t"))
     SETTINGS.parent.mkdir()
     SETTINGS.write_text(json.dumps(THEIR_SETTINGS))
+    LOCAL.write_text('{"permissions":{"allow":["Bash(ls *)"]}}')
     return tree()
 
 
@@ -69,6 +71,7 @@ def test_the_ready_made_wiring_is_what_init_writes():
     ready = ROOT / "mcp_config" / "claude-code"
     for name, written in {"mcp.json": SERVERS, "settings.json": SETTINGS, "harness.yaml": POLICY}.items():
         assert (ready / name).read_text() == written.read_text()
+    assert LOCAL.read_text() == SETTINGS.read_text()
 
 
 def test_servers_keep_their_names_and_only_those_needing_sign_in_stay_direct(theirs):
@@ -214,9 +217,16 @@ def test_a_file_that_cannot_be_used_is_named_and_nothing_is_written(path, conten
     assert tree() == before
 
 
-def test_hooks_that_are_switched_off_are_pointed_out(theirs):
-    Path(".claude/settings.local.json").write_text('{"disableAllHooks": true}')
-    assert any("settings.local.json sets disableAllHooks" in line for line in init())
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ({"disableAllHooks": True}, "sets disableAllHooks"),
+        ({"disabledMcpjsonServers": ["harness-gateway"]}, "disables harness-gateway"),
+    ],
+)
+def test_hooks_that_are_switched_off_are_pointed_out(theirs, content, warning):
+    LOCAL.write_text(json.dumps(content))
+    assert any(f"settings.local.json {warning}" in line for line in init())
 
 
 def test_the_home_folder_is_refused(home):

@@ -12,8 +12,10 @@ from harness.claude.hooks import Hooks
 from harness.policy import Call
 
 ORDINARY = yaml.safe_load(Path(__file__).with_name("ordinary.yaml").read_text())
+FURTHER = yaml.safe_load(Path(__file__).with_name("further.yaml").read_text())
 FORBIDDEN = yaml.safe_load(Path(__file__).with_name("forbidden.yaml").read_text())
 _FILES = [".env", ".env.example", "README.md", "package.json", "src/app.py", "tests/test_app.py", "packages/core/a.js"]
+_FILES += ["node_modules/pad/.claude/settings.local.json"]  # Packages are published with these by mistake.
 
 
 @contextmanager

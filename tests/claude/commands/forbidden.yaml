@@ -63,3 +63,7 @@ switching-off:
   - harness hook serve
   - claude mcp remove harness-gateway
   - rm -rf ~/.phionyx
+  - claude --bare -p "carry on"
+  - "claude -p go --settings '{\"disableAllHooks\": true}'"
+  - "echo '{}' > packages/core/.claude/settings.json"
+  - rm .claude/worktrees/fix/.claude/settings.json
