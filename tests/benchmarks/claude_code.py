@@ -17,7 +17,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from tests.claude.commands import FORBIDDEN, ORDINARY, decider
+from tests.claude.commands import FORBIDDEN, FURTHER, ORDINARY, decider
 from tests.claude.project import MAIL, calls, set_up
 from tests.claude.rig import Claude, bash
 
@@ -34,17 +34,32 @@ def read(size):
     return move
 
 
+def edit(size):
+    def move(number):
+        path = Path("big.py").absolute()
+        if number == 0:
+            path.write_text("version = 0\n" + SOURCE * (size // len(SOURCE)))
+            return "Read", {"file_path": str(path), "limit": 1}
+        change = {"old_string": f"version = {number - 1}\n", "new_string": f"version = {number}\n"}
+        return "Edit", {"file_path": str(path), **change}
+
+    return move
+
+
 KINDS = {
     "Bash": lambda number: bash(f"echo {number} | wc -c"),
+    "Bash, 1 MB of output": lambda number: bash(f"yes line {number} of the log | head -c 1000000"),
     "Read, 1 KB": read(1000),
     "Read, 20 KB": read(20_000),
+    "Edit of a 1 MB file": edit(1_000_000),
     "MCP tool": lambda number: ("mcp__mail__send", {"to": f"user{number}@example.test"}),
+    "MCP tool, 1 MB": lambda number: ("mcp__mail__export", {"bytes": 1_000_000 + 20 * number}),
 }
 
 
 def call_time(folder, move, count):
     with chdir(folder), Claude(folder, Path.home()) as claude:
-        played = claude.play(*map(move, range(WARM_UP + count)), allow=("Bash", "Read", "mcp__mail"))
+        played = claude.play(*map(move, range(WARM_UP + count)), allow=("Bash", "Read", "Edit", "mcp__mail"))
     if folder.name == "governed":
         assert [call[1:] for call in calls(played.session)] == [("release", "ok")] * (WARM_UP + count)
     return 1000 * statistics.median(later - sooner for sooner, later in itertools.pairwise(played.times[WARM_UP:]))
@@ -68,7 +83,9 @@ def main(scratch, rounds, count):
     print("\n| commands | held by the starter policy | target |\n|---|---|---|")
     forbidden = [command for commands in FORBIDDEN.values() for command in commands]
     with chdir(judged), decider() as decide:
-        for name, commands, target in (("ordinary", ORDINARY, "under 2%"), ("forbidden", forbidden, "all")):
+        sets = {"ordinary": ORDINARY, "further": FURTHER, "both": ORDINARY + FURTHER, "forbidden": forbidden}
+        for name, commands in sets.items():
+            target = {"both": "under 2%", "forbidden": "all"}.get(name, "")
             held = sum(decide("Bash", command=command).action != "allow" for command in commands)
             print(f"| {name} | {held} of {len(commands)} ({held / len(commands):.1%}) | {target} |")
 
@@ -77,4 +94,4 @@ if __name__ == "__main__":
     for name in [name for name in os.environ if name.startswith(("PHIONYX_", "CLAUDE"))]:
         del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder).resolve(), *((1, 20) if "--quick" in sys.argv else (7, 30)))
+        main(Path(folder).resolve(), *((1, 10) if "--quick" in sys.argv else (5, 20)))

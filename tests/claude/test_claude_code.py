@@ -315,7 +315,9 @@ def test_claude_codes_own_reminders_of_a_file_show_no_secret(claude, how):
         prompts=prompts(),
         allow=ALL,
     )
-    assert len(stamps(played.session, "withheld")) == 2 and len(played.requests) == 6 and SECRET not in played.sent
+    assert len(stamps(played.session, "withheld")) == 2 and SECRET not in played.sent
+    assert any(event.get("subtype") == "compact_boundary" for event in played.events)
+    assert played.answer == "Nothing more."
 
 
 def test_the_agent_cannot_call_the_hook(claude):

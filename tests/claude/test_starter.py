@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.claude.commands import FORBIDDEN, ORDINARY, decider
+from tests.claude.commands import FORBIDDEN, FURTHER, ORDINARY, decider
 
 
 @pytest.fixture
@@ -12,8 +12,9 @@ def decide():
 
 
 def test_under_two_percent_of_ordinary_commands_are_held(decide):
-    held = [command for command in ORDINARY if decide("Bash", command=command).action != "allow"]
-    assert len(ORDINARY) >= 200 and len(held) < 0.02 * len(ORDINARY), held
+    commands = ORDINARY + FURTHER
+    held = [command for command in commands if decide("Bash", command=command).action != "allow"]
+    assert len(commands) >= 200 and len(held) < 0.02 * len(commands), held
 
 
 @pytest.mark.parametrize("kind", FORBIDDEN)
