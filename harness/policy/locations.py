@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import posixpath
 import re
 import unicodedata
 from typing import Literal, NamedTuple
@@ -58,8 +59,9 @@ def locate(access: Access, cwd: str, sandboxed: bool) -> Location:
     certain = not access.unknown and (access.folder is not None or access.path.startswith(("/", "~")))
     paths = [os.path.join(folder, path) for path in _readings(access.path, folder)]
     if sandboxed:
-        plain = tuple(dict.fromkeys(slashed(_tidy(path)) for path in paths))
-        globs = [slashed(_tidy(os.path.join(folder, os.path.expanduser(access.glob))))] if access.glob else []
+        plain = tuple(dict.fromkeys(_tidy_in_sandbox(path) for path in paths))
+        globs = [_tidy_in_sandbox(os.path.join(folder, os.path.expanduser(access.glob)))] if access.glob else []
+        certain = certain and slashed(access.path) == access.path  # Only Windows takes a backslash for a separator.
         return Location(plain, (*plain, *globs), certain and not (access.glob and _may_climb(access.glob)))
     if access.glob:
         matches, complete = _expand(access.like, folder) if access.like else ([], True)
@@ -129,6 +131,10 @@ def _readings(path: str, folder: str) -> list[str]:
 def _tidy(path: str) -> str:
     tidy = os.path.normpath(path)
     return tidy[1:] if tidy.startswith("//") else tidy
+
+
+def _tidy_in_sandbox(path: str) -> str:
+    return posixpath.normpath(re.sub("^/+", "/", slashed(path)))
 
 
 def _entry(path: str) -> str:

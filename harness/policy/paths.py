@@ -117,7 +117,7 @@ def _may_hold(folder: str, globs: Sequence[str]) -> bool:
 
 def _fold(path: str, broad: bool) -> str:
     path = path if path.isascii() else unicodedata.normalize("NFC", path)
-    return path.lower() if broad or os.name == "nt" else path
+    return path.lower() if broad else path
 
 
 def _translate(part: str) -> str:
@@ -143,9 +143,9 @@ def _expands_to(shell_glob: str, pattern: str) -> bool:
 
 
 def compile_path(text: str, broad: bool, base: str, cwd: str, sandboxed: bool) -> PathPattern:
-    text = slashed(text.strip())
+    text, any_case = slashed(text.strip()), broad or (os.name == "nt" and not sandboxed)
     if text.startswith("**"):
-        return PathPattern([""], text.rstrip("/"), broad)
+        return PathPattern([""], text.rstrip("/"), any_case)
     starts = [base]
     if variable := _VARIABLE.match(text):
         text = text[variable.end() :].lstrip("/")
@@ -160,7 +160,7 @@ def compile_path(text: str, broad: bool, base: str, cwd: str, sandboxed: bool) -
     roots = [os.path.normpath(path) for path in literal]
     if not sandboxed:
         roots += [os.path.realpath(path) for path in literal]
-    return PathPattern([slashed(root) for root in roots], text[cut:].rstrip("/"), broad)
+    return PathPattern([slashed(root) for root in roots], text[cut:].rstrip("/"), any_case)
 
 
 def reaches(pattern: PathPattern, unless: Sequence[PathPattern], access: Access, at: Location, cwd: str | None) -> bool:

@@ -67,7 +67,7 @@ PRESETS = {
     },
     "fetch": {"fetch": _reader("url max_length start_index raw", urls=["url"])},
     "inspect": {
-        "bash": _writer("command", shell=["command"], output="untrusted"),
+        "bash": _writer("command", shell=["command", "cmd"], output="untrusted"),  # Older tasks and logs say `cmd`.
         "bash_session": _writer("action input", shell=["input"], output="untrusted"),
         "python": _writer("code", code=["code"], output="untrusted"),
         "code_execution": _writer("code", code=["code"], output="untrusted"),
@@ -135,7 +135,7 @@ def preset_facts(
         arguments = preset.arguments.split()
         if declared == frozenset(arguments):
             return preset.facts, True
-        if declared is None or declared.issuperset(arguments[:1]):
+        if declared is None or declared.issuperset(arguments[:1]) or declared & set(preset.facts.get("shell", ())):
             for label, value in preset.facts.items():
                 facts[label] = facts.get(label, []) + value if isinstance(value, list) else value
     facts.pop("effect", None)

@@ -204,8 +204,10 @@ class _Reader:
         for word in script_of(name, arguments):
             if name.endswith("sed"):
                 for letter, path in sed_commands(word.text):
-                    if letter != "e" and not (word.dynamic and "$" in path):
-                        self.file(Word(path), "read" if letter in "rR" else "write")
+                    if letter != "e":
+                        self.file(
+                            Word(path, dynamic=word.dynamic and "$" in path), "read" if letter in "rR" else "write"
+                        )
             elif re.search(r"getline|system|>|\|", word.text):
                 self.effects.add_code(word.text, *self.folders)
 

@@ -33,6 +33,7 @@ _TAILS = {
 """All that follows one of these words is a command."""
 _CONCERNED = {name.split()[0] for name in (*_OPTIONS, *_TAILS)} | {"sed", "gsed", "awk", "gawk", "mawk"}
 
+_EXPANSION = re.compile(r"\$(?:\w+|\{[^{}]*\}|\([^()]*\))")
 _AWK_RUNS = re.compile(r"\bsystem\b|(?<!\|)\|(?!\|)|@")
 _AWK_TEXT = re.compile(
     r"""(?:\A|(?<=[(,~!{;&|=])|(?<=[^\\]\n))[ \t]*+/(?:\[\^?+\]?+(?:\[:\w+:\]|[^\]/\\\n])*+\]|[^/\\\[\n]|\\.)*+/"""
@@ -79,12 +80,12 @@ def handed_on(words: Words, script: Script) -> Iterator[str]:
 
 
 def script_of(name: str, arguments: Words) -> list[Word]:
-    """The parts of the script that sed or awk is given on its command line."""
+    """The parts of the script that sed or awk is given on its command line, with `$?` for each expansion."""
     facts = PROGRAMS[name]
     options, operands = scan(arguments, f"{facts.text} {facts.reads}".split())
-    if has(options, facts.script):
-        return values(options, "-e --expression")
-    return [word for word in operands if word.text][:1]  # BSD's `sed -i ''` has an empty word first.
+    first = [word for word in operands if word.text][:1]  # BSD's `sed -i ''` has an empty word before it.
+    parts = values(options, "-e --expression") if has(options, facts.script) else first
+    return [word._replace(text=_EXPANSION.sub("$?", word.text)) if word.dynamic else word for word in parts]
 
 
 def sed_commands(text: str) -> Iterator[tuple[str, str]]:

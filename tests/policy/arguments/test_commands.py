@@ -143,7 +143,7 @@ PASS_THE_DENY_LIST = r"""
     source .venv/bin/activate && export PATH="$PWD/bin:$PATH"
     python - <<E 2>&1 | tail -1⏎print(1)⏎E
     ls *.py | xargs wc -l
-    sed -n "${n}p" a | sort $flags
+    sed -n "${end}p" a | sort $flags
 """
 
 

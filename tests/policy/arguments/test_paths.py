@@ -141,6 +141,11 @@ def test_a_search_tool_that_is_asked_for_a_denied_name():
     assert {glob: judge.action("Grep", {"pattern": ".", "glob": glob}) for glob in globs} == globs
 
 
+def test_a_search_through_a_folder_is_held_by_a_denied_place_inside_it():
+    actions = [Judge(paths={"deny": each}).sh("grep -r KEY .") for each in ("**/.env", "ws/.env")]
+    assert actions == ["allow", "deny"]
+
+
 def test_a_glob_that_would_take_for_ever_is_only_known_at_run_time():
     assert Judge(paths={"deny": "**/.env"}).rules("sh", {"line": "cat " + "*/../" * 20 + "x"}) == {"paths.unknown"}
 

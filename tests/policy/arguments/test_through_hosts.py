@@ -1,5 +1,6 @@
 """The same cases through `govern()` and `harness serve`; and the presets, on the real tools."""
 
+import re
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -7,17 +8,21 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
+from click.testing import CliRunner
 from inspect_ai import Task
 from inspect_ai import tool as standard
 from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 
 from harness import govern
+from harness.cli import main
 from harness.policy import Call, Descriptor, load_policy
+from harness.policy.arguments import ArgumentFacts
 from harness.policy.presets import PRESETS
+from harness.policy.scopes import Scope
 from tests import peers
 from tests.gateway.rig import HARNESS, said, serve_arguments, served, spawned
-from tests.support import BIN, playing, policy_file, run
+from tests.support import BIN, ROOT, playing, policy_file, run
 
 pytestmark = pytest.mark.anyio
 
@@ -210,6 +215,7 @@ def test_a_look_alike_is_checked_but_not_trusted():
     twin = facts("x/read_text_file", "path", "then_delete")
     assert (twin.effect, twin.reads) == ("write", ["path"])
     assert facts("x/search_files", "query").reads == []
+    assert "cmd" in facts("bash", "cmd").shell
     assert load_policy(policy_file(presets=[])).facts(Call("bash", {})).shell == []
 
 
@@ -224,3 +230,11 @@ def test_the_built_in_policies():
     assert set(actions("default")) == {"allow"}
     assert actions("strict") == ["allow", "ask", "deny", "ask", "deny", "ask", "ask"]
     assert not load_policy("audit").enforcing
+
+
+def test_the_page_names_every_key_and_its_examples_hold():
+    page = (ROOT / "docs/arguments.md").read_text()
+    assert [key for key in (*ArgumentFacts.model_fields, *Scope.model_fields, *PRESETS) if f"`{key}`" not in page] == []
+    Path("policy.yaml").write_text("".join(re.findall(r"```yaml\n(.*?)```", page, re.S)))
+    result = CliRunner().invoke(main, ["policy", "check", "policy.yaml"])
+    assert result.exit_code == 0 and "warning" not in result.output, result.output
