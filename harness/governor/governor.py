@@ -85,8 +85,8 @@ class Governor:
         shown = self.pins.offer(server, listed)
         self._record_pins(self.pins)
         if self.policy.source and self.pins.first_report(f"names of {server}"):
-            for problem in mismatches(self.policy.file, {f"{server}/{tool}": each for tool, each in shown.items()}):
-                why = visible(problem.message)
+            problems = mismatches(self.policy.file, {f"{server}/{tool}": each for tool, each in shown.items()})
+            for why in dict.fromkeys(visible(problem.message) for problem in problems):
                 diagnostics.warn("policy doesn't fit a server", trace_id=self.run.chain.trace_id, why=why)
         return shown
 

@@ -11,6 +11,8 @@ from harness.policy.call import Finding
 from harness.policy.models import Limit
 
 _PASSED = Finding("limits")
+UNCOUNTED = "/server/instructions"
+"""The gateway governs a server's greeting as a call, but the agent didn't make it."""
 
 
 class Budgets:
@@ -38,6 +40,8 @@ class Budgets:
                 times.remove(spent_at)
 
     def _select(self, tool: str) -> list[tuple[Limit, list[float]]]:
+        if tool.endswith(UNCOUNTED):
+            return []
         return [pair for pair in self._limits if any(fnmatchcase(tool, glob) for glob in pair[0].tool)]
 
 

@@ -1,6 +1,8 @@
 """Conditions, approvals and the authoring commands, through real evals."""
 
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -12,9 +14,10 @@ from inspect_ai.log import write_eval_log
 from inspect_ai.tool import bash, tool
 
 from harness import HarnessError, govern
-from harness.governor import approvals
+from harness.governor import Pins, approvals
+from harness.policy import Descriptor
 from tests.governor.steps import cli
-from tests.support import playing, policy_file, run
+from tests.support import ROOT, playing, policy_file, run
 
 PAY_5, PAY_500 = ("pay", {"amount": 5}), ("pay", {"amount": 500})
 LARGE = {"id": "large", "tool": "pay", "when": "args.amount > 100", "action": "deny"}
@@ -157,6 +160,23 @@ def test_what_is_no_log_is_named(name, content):
         Path(name).write_text(content)
     result = cli("policy", "learn", name)
     assert result.exit_code == 2 and name in result.output
+
+
+@pytest.mark.parametrize("page", ["policy.md", "approvals.md"])
+def test_the_commands_in_the_docs_work(page):
+    text = (ROOT / "docs" / page).read_text()
+    for name in ("policy.yaml", "new.yaml"):
+        Path(name).write_text(re.findall(r"```yaml\n(.*?)```", text, re.S)[0])
+    run(govern(task([])), playing(PAY_5))
+    lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.S)).splitlines()
+    assert lines
+    for line in lines:
+        about = {"tool": "pay", "arguments": {}, "trace": "t", "client": None, "cwd": ".", "rules": [], "reasons": []}
+        approvals.request("sha256:3f9a1c07be", about)
+        for description in ("Reads.", "Worse." if "reject" in line else "Changed."):
+            Pins(None, "servers.json").offer("files", {"read_file": Descriptor({"description": description})})
+        result = cli(*shlex.split(line, comments=True)[1:])
+        assert result.exit_code == 0, (line, result.output)
 
 
 def test_a_question_that_inspect_cancels_is_no_persons_refusal(monkeypatch):

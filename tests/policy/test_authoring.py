@@ -113,11 +113,12 @@ def test_check_holds_names_against_pinned_tools():
     Pins(load_policy(), "servers.json").offer("fs", {"delete": Descriptor({"name": "delete", "inputSchema": schema})})
     rules = [
         {"tool": "fs/delete", "when": "has(args.recursve)", "action": "deny"},
-        {"tool": ["delete", "fs/delet"], "action": "deny"},
+        {"tool": ["delete", "fs/delet", "fs/resources/read"], "action": "deny"},
     ]
     output = cli("policy", "check", policy_file(rules=rules, tools={"fs/*": {"paths": "paht"}})).output
     for hint in ("mean 'recursive'", "Write 'fs/delete'", "mean 'fs/delete'", "mean 'path'"):
         assert hint in output
+    assert "resources" not in output
 
 
 def test_explain_names_the_rule_its_line_and_those_that_did_not_match():
@@ -177,7 +178,7 @@ def test_a_learned_policy_admits_its_run_and_little_else():
 
 def test_a_line_that_can_not_be_analysed_is_admitted_by_itself():
     text, decide = learned(("sh", {"command": 'eval "$(cat plan)"'}))
-    assert "no list of commands" in text
+    assert "no list of commands" in text and 'One such call is "sh": {"command": "eval' in text
     assert decide("sh", command="rm -r src") == "deny"
 
 

@@ -49,7 +49,7 @@ def mismatches(file: PolicyFile, tools: Tools) -> Iterator[Problem]:
         matching = [name for name in tools if fnmatchcase(name, glob)]
         if not matching and glob in aliases:
             yield Problem(place, f"{glob!r} doesn't match the MCP tool of that name. Write {aliases[glob]!r}.", False)
-        elif not matching and glob.partition("/")[0] in servers and "/" in glob:
+        elif not matching and glob.partition("/")[0] in servers and glob.count("/") == 1:  # Not `a/resources/read`.
             yield Problem(place, f"{glob!r} matches none of its server's tools.{nearest(glob, tools)}", False)
         elif matching and not re.search(r"^\*$|^[^/]*[*?[]", glob):  # A wildcard server may have other tools.
             schemas = [tools[name].raw.get("inputSchema") for name in matching]

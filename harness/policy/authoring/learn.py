@@ -6,11 +6,13 @@ concession is tried in turn and kept only if it removes a refusal. The file's he
 """
 
 import glob
+import json
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, get_args
 
 import yaml
@@ -19,11 +21,12 @@ from harness.errors import ConfigError
 from harness.policy.authoring.observed import condition, guess_labels, scopes
 from harness.policy.authoring.rehearsal import Recording, rehearse
 from harness.policy.authoring.replay import counted
-from harness.policy.call import Call, Finding
+from harness.policy.budgets import UNCOUNTED
+from harness.policy.call import Call
 from harness.policy.engine import Policy
 from harness.policy.models import PolicyFile, Protection
 from harness.policy.reader import Reader
-from harness.values import Json, portable
+from harness.values import Json, clip, portable
 
 _CONCESSIONS = {
     **{
@@ -48,27 +51,33 @@ def learn(recordings: Sequence[Recording]) -> str:
     ran = [replace(each, steps=[s for s in each.steps if isinstance(s, str) or s.ran]) for each in recordings]
     if not any(each.calls for each in ran):
         raise ConfigError("No tool call ran in these runs, so there is nothing to learn from.")
-    conceded: list[str] = []
-    text = _draft(ran, conceded)
-    refusals = _refusals(text, ran)
+    conceded: dict[str, str] = {}
+    refusals = _refusals(_draft(ran, conceded), ran)
     # A later concession can be what lets an earlier one help.
     for concession in [*_CONCESSIONS, *_CONCESSIONS]:
         if refusals and concession not in conceded:
-            looser = _draft(ran, [*conceded, concession])
-            if len(left := _refusals(looser, ran)) < len(refusals):
-                conceded, text, refusals = [*conceded, concession], looser, left
+            left = _refusals(_draft(ran, {**conceded, concession: ""}), ran)
+            if left.total() < refusals.total():
+                conceded[concession], refusals = next(iter(refusals - left))[0], left
     if refusals:
-        raise ConfigError(f"No policy admits these runs. Rule '{refusals[0].rule}' refuses: {refusals[0].reason}")
-    return text
+        raise ConfigError("No policy admits these runs. {} is refused by rule '{}'.".format(*next(iter(refusals))))
+    return _draft(ran, conceded)
 
 
-def _refusals(text: str, recordings: Sequence[Recording]) -> list[Finding]:
+def _refusals(text: str, recordings: Sequence[Recording]) -> Counter[tuple[str, str]]:
+    """Each refused call, fit to be shown, with each rule that refuses it."""
     policy = Policy(Reader("the learned policy").read(text.encode()))
-    decisions = (decision for recording in recordings for _, decision in rehearse(policy, recording))
-    return [finding for decision in decisions for finding in decision.findings if finding.action != "allow"]
+    return Counter(
+        (clip(json.dumps(policy.redactor.redact({past.call.tool: past.call.arguments})[0])[1:-1], 200), finding.rule)
+        for recording in recordings
+        for past, decision in rehearse(policy, recording)
+        for finding in decision.findings
+        if finding.action != "allow"
+    )
 
 
-def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
+def _draft(recordings: Sequence[Recording], conceded: Mapping[str, str]) -> str:
+    """`conceded` has, for each concession, a call that needs it."""
     calls: dict[str, list[Call]] = {}
     globs: dict[str, list[str]] = {}
     most = Counter[str]()
@@ -89,7 +98,7 @@ def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
     found = scopes(labelled, [call for tool in tools for call in calls[tool]])
     content |= {name: scope for name, scope in found.items() if name not in conceded}
     named = {tool: names[0] if len(names) == 1 else names for tool, names in globs.items()}
-    content["limits"] = [_Line(tool=named[tool], calls=most[tool]) for tool in tools]
+    content["limits"] = [_Line(tool=named[tool], calls=most[tool]) for tool in tools if not tool.endswith(UNCOUNTED)]
     content["rules"] = []
     for tool in tools:
         when = "" if "conditions" in conceded else condition(labelled, calls[tool], set(found) - set(conceded))
@@ -97,7 +106,9 @@ def _draft(recordings: Sequence[Recording], conceded: Sequence[str]) -> str:
         content["rules"].append(rule)
     size = f"{counted(sum(map(len, calls.values())), 'call')} in {counted(len(recordings), 'run')}"
     header = [f"Learned from {size}. It admits whatever they did, good or bad: read it before you use it."]
-    return "\n".join(_sections(content, header + [_CONCESSIONS[name] for name in conceded]))
+    for call, names in groupby(conceded, conceded.get):
+        header += [*(_CONCESSIONS[name] for name in names), f"  One such call is {call}"]
+    return "\n".join(_sections(content, header))
 
 
 def _glob(tool: str) -> str:
