@@ -162,7 +162,7 @@ def _save(path: Path, key: str, *, replace: bool = True) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, "key")
             draft.touch(0o600 if private else 0o644)
-            with draft.open("w") as file:
+            with draft.open("w", encoding="ascii") as file:
                 file.write(key + "\n")
                 file.flush()
                 os.fsync(file)

@@ -13,12 +13,19 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 from harness.errors import StoreError
 
 
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError as error:
+        raise ValueError(error) from None
+
+
 class Subject(BaseModel):
     runtime: str
     version: str | None = None
     producer: str = "unknown"
     turn_index: int
-    timestamp_utc: Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+    timestamp_utc: Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Input(BaseModel):

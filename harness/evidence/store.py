@@ -17,7 +17,6 @@ files, and leaves the rest of a burst to the kernel's write-back.
 import json
 import os
 import re
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -30,17 +29,8 @@ from harness import diagnostics, settings
 from harness.errors import StoreError
 from harness.evidence.envelope import FORMAT, GENESIS, content_hash, read_json, sign, stamp
 from harness.evidence.keys import Signer, load_signer, signed_by
+from harness.evidence.locking import lock, unlock
 from harness.values import Json, canonical
-
-if sys.platform == "win32":
-    from portalocker import LOCK_EX, lock, unlock
-else:  # What portalocker does here, for an eighth of its cost.
-    from fcntl import LOCK_EX, LOCK_UN
-    from fcntl import flock as lock
-
-    def unlock(file: FileIO) -> None:
-        lock(file, LOCK_UN)
-
 
 INDEX = "chain.jsonl"
 HEAD = "chain.head"
@@ -79,13 +69,14 @@ class Chain:
             if self._index.closed:
                 raise StoreError(f"Trace {self.trace_id} is closed.")
             try:
-                lock(self._lock, LOCK_EX)
-                self._append(record)
+                lock(self._lock)
+                try:
+                    self._append(record)
+                finally:
+                    unlock(self._lock)
             except OSError as error:
                 self._size = -1
                 raise self._failure(error) from error
-            finally:
-                unlock(self._lock)
         return record
 
     def close(self) -> None:

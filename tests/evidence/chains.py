@@ -96,6 +96,11 @@ def dump(value):
     return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
 
 
+def edit(path, old, new):
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
 def load(folder):
     return [json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
 

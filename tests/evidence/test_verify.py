@@ -13,7 +13,7 @@ from harness.evidence.keys import Signer
 from harness.evidence.store import Chain
 from harness.evidence.verify import Report, verify_trace
 from tests import peers
-from tests.evidence.chains import SIGNER, TRUSTED, call, cli, dump, foreign, load, open_run, ours, save
+from tests.evidence.chains import SIGNER, TRUSTED, call, cli, dump, edit, foreign, load, open_run, ours, save
 
 AWKWARD = {"a": 5.0, "b": -0.0, "c": 2e-7, "d": 3e20, "e": "\ud800 \x7f é 😀", "f": 10**30, "g": float("nan")}
 
@@ -24,11 +24,6 @@ def check(folder, trusted=TRUSTED):
 
 def statuses(report):
     return " ".join(report.aspects.values())
-
-
-def edit(path, old, new):
-    assert old in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(old, new, 1))
 
 
 def rehash(envelopes):
@@ -189,6 +184,11 @@ def test_a_store_that_windows_saved_again_still_verifies(tmp_path):
     index = folder / "chain.jsonl"
     index.write_text(index.read_text().replace("t/", "t\\\\") + "\n", encoding="utf-8-sig", newline="\r\n")
     assert check(folder).verified
+
+
+def test_a_later_format_is_not_verified(tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.evidence.run.FORMAT", 2)
+    assert "format 2, which needs a later release" in check(ours(tmp_path)).fault
 
 
 def test_one_trace_cannot_stand_in_for_another(tmp_path):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
+from harness.errors import StoreError
 from harness.evals.shown import SOURCE
 from harness.evidence.models import Envelope, parse
 from harness.values import Json, canonical, portable
@@ -47,14 +48,21 @@ class Layout(Protocol):
 
 
 def read(envelope: Json) -> Read:
-    try:
-        text = to_json(envelope)
-        fits = (b"NaN" not in text and b"Infinity" not in text) or portable(envelope) == envelope
-    except ValueError:  # A lone surrogate.
-        fits = False
+    text = _in_a_log(envelope)
+    fits = bool(text) and ((b"NaN" not in text and b"Infinity" not in text) or portable(envelope) == envelope)
+    if not fits and not _in_a_log(portable(envelope)):
+        raise StoreError("nested too deeply for a log")
     typed = parse(envelope if fits else portable(envelope))
     data = in_reading_order(envelope) if fits else canonical(envelope).decode()
     return Read(typed, data, typed.subject.timestamp_utc.isoformat())
+
+
+def _in_a_log(envelope: Json) -> bytes:
+    """As JSON, nested as deep as a log puts any part of it. Nothing if that is too deep, or it has a lone surrogate."""
+    try:
+        return to_json([[[[[[[[envelope]]]]]]]])
+    except ValueError:
+        return b""
 
 
 def in_reading_order(envelope: Json) -> Json:

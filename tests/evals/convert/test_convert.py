@@ -37,7 +37,7 @@ from harness.evals.convert.verify import verify_any
 from harness.evals.shown import envelopes_in
 from harness.evidence.store import Chain
 from tests import peers
-from tests.evidence.chains import SIGNER, TRUSTED, call, cli, foreign, load, open_run, ours, save
+from tests.evidence.chains import SIGNER, TRUSTED, call, cli, edit, foreign, load, open_run, ours, save
 
 AWKWARD = {"a": 5.0, "b": -0.0, "c": 2e-7, "d": 3e20, "e": "\ud800 \x7f é 😀", "f": 10**30, "g": float("nan")}
 LAYOUTS = pytest.mark.parametrize("layout", [[], ["--conversation"]], ids=["turns", "conversation"])
@@ -191,6 +191,7 @@ CHANGES = {
     "last run dropped": drop_last_run,
     "and its head": lambda log: (drop_last_run(log), log.eval.metadata["harness_bridge"].update(heads={})),
     "label dropped": lambda log: log.eval.metadata.pop("harness_bridge"),
+    "later format": lambda log: log.eval.metadata["harness_bridge"].update(format=2),
     "label damaged": lambda log: log.eval.metadata.update(harness_bridge=[]),
 }
 
@@ -223,6 +224,8 @@ BREAKS = {
     "missing": (lambda f: (f / "000003.json").unlink(), 8),
     "not json": (lambda f: (f / "000003.json").write_text("{oops"), 8),
     "not an envelope": (lambda f: (f / "000003.json").write_text('{"subject": 1}'), 8),
+    "too deep": (lambda f: edit(f / "000003.json", b'"a.txt"', b"[" * 300 + b"]" * 300), 8),
+    "no such time": (lambda f: edit(f / "000003.json", b'utc":', b'utc":"0001-01-01T00:00+01:00","was":'), 8),
     "repeated": (lambda f: shutil.copy(f / "000002.json", f / "000009.json"), 9),
     "unsealed": (lambda f: save(f, load(f)[:-1]), 7),
     "run dropped": (lambda f: save(f, load(f)[:4]), 4),

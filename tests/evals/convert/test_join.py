@@ -11,7 +11,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.scorer import includes
 from inspect_ai.solver import generate, use_tools
-from inspect_ai.tool import mcp_server_stdio, think
+from inspect_ai.tool import mcp_server_stdio, mcp_tools, think
 
 from harness import govern
 from harness.evals.convert.verify import verify_any
@@ -57,17 +57,17 @@ MOVES = [
 ]
 
 
-def gateway(folder):
+def gateway(folder, trace="t"):
     servers = folder / "servers.json"
     servers.write_text(json.dumps({"mcpServers": {"s": {"command": sys.executable, "args": ["-c", SERVER]}}}))
     policy = policy_file(folder, rules=[{"id": "keep", "tool": "s/wipe", "action": "deny", "reason": "No."}])
     settings = {
-        "PHIONYX_TRACE_ID": "t",
+        "PHIONYX_TRACE_ID": trace,
         "PHIONYX_MCP_AUDIT_ROOT": str(folder / "store"),
         "PHIONYX_MCP_SIGNING_KEY": bytes(range(32)).hex(),
     }
     arguments = ["serve", "--config", str(servers), "--policy", str(policy)]
-    return mcp_server_stdio(command=str(BIN / "harness"), args=arguments, env=settings)
+    return mcp_server_stdio(name=trace, command=str(BIN / "harness"), args=arguments, env=settings)
 
 
 def join(root, log, *options, trace="t"):
@@ -189,3 +189,12 @@ def test_a_gateway_started_for_each_call_joins_too(tmp_path):
     log = run(task, playing(*MOVES[:2], ("fail", {"size": 9000})), log_format="json")
     assert join("store", log.location).exit_code == 0
     assert verify_any(log.location, TRUSTED).fault is None
+
+
+@pytest.mark.slow
+def test_two_gateways_chains_join_one_log(tmp_path):
+    tools = [mcp_tools(gateway(tmp_path, name), tools=[name]) for name in ("count", "text")]
+    log = run(Task(dataset=[Sample("Go.")], solver=react(tools=tools)), playing(MOVES[0], ("text", {"size": 1})))
+    assert [join("store", log.location, trace=name).stderr for name in ("count", "text")] == ["", ""]
+    report = verify_any(log.location, TRUSTED)
+    assert (report.verified, report.notes[-1].endswith("aren't covered: submit.")) == (True, True)
