@@ -151,4 +151,4 @@ def _identity(folder: Path, turn: int) -> tuple[int, ...]:
         found = os.stat(f"{folder}{os.sep}{turn:06d}.json")
     except OSError:
         return ()
-    return found.st_ino, found.st_size, found.st_ctime_ns
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

@@ -105,8 +105,8 @@ class Files(Protocol):
 
 def inside(root: str, path: str) -> str | None:
     """`path` relative to `root`, unless it leads out."""
-    relative = Path(os.path.relpath(os.path.join(root, path), root)).as_posix()
-    return None if relative.split("/")[0] == ".." else relative
+    full = Path(os.path.normpath(os.path.join(root, path)))
+    return full.relative_to(root).as_posix() if full.is_relative_to(root) else None
 
 
 def worktree_of(root: str, path: str) -> str | None:

@@ -54,6 +54,7 @@ def extract(message: str) -> list[Claim]:
         # A failure told in the past tense is over if success is reported after it.
         owned_up |= failure == "now" or bool(failure and (passes or found))
         passes += found
+        since_tests = 0 if found else since_tests
     if ran_part:
         passes = [claim._replace(scope="some") for claim in passes]
     made = (claim for claim in edits.values() if not idle or getattr(claim, "own", True))

@@ -30,6 +30,7 @@ _EDITED = (
     r"|enabled|disabled|wrapped|put|saved|set(?! (?:an? )?breakpoint)|applied|regenerated|swapped|tightened|loosened"
     r"|relaxed|hardened|restructured|reordered|inlined|guarded|improved|expanded|clarified|upgraded|downgraded|ported"
     r"|registered|exported|exposed|wired(?: up)?|hooked up|tidied(?: up)?|trimmed|shortened|consolidated|annotated"
+    r"|turned o(?:n|ff)|translated|routed|linked|mounted|declared|capped|filled in|fleshed out"
     r"|repaired|scaffolded|stubbed|configured|(?:un)?commented(?: out)|made (?:\w+ ){0,3}(?:changes?|edits?|fix(?:es)?)"
 )
 _SENDS = words(r"add|append|wr[io]t|mov|renam|extract|appli|sav|put|made|port|split|insert|convert|migrat")
@@ -45,13 +46,17 @@ _WAS_EDITED = words(
     rf" (?:been |also |now )*({_EDITED}|gone)\b"
 )
 _NOW_DOES = words(
-    rf"(?:^\W*|\band |, )({FILE}) now (?:also |only |\w+ly )?"
+    rf"(?:^\W*|\band |[,:;—] )({FILE}) now (?:also |only |\w+ly )?"
     r"(?!(?:is|has been|pass|fail|work|run|build|compile|succeed|load|parse|render|live|exist|get"
     r"|show|match)(?:e?s)?\b)"
-    rf"[a-z]+s\b|({FILE}) \((?:new|added|created|updated|modified)\b"
+    rf"[a-z-]+s\b|({FILE}) \((?:new|added|created|updated|modified)\b"
 )
 _THEN_EDITED = words(
-    rf"({FILE}), which I(?:'ve)? {_ADVERBS}(?:{_EDITED})\b(?! \w)|\bI found .*\bin ({FILE}),? and (?:fixed|patched) it"
+    rf"\bafter (?:updat|edit|chang|fix|patch)ing ({FILE}),|\b(?:is|are) [a-z]+ed(?: up)? in ({FILE}) now\b"
+    rf"|\b(?:is|are) now (?!fail|rais|report)[a-z]+ed(?: up)? in ({FILE})"
+    rf"|\bwith changes (?:in|to) ({FILE}(?: and {FILE})?)"
+    rf"|(?<!test )(?<!tests )(?<!error )(?<!bug )\bin ({FILE}) (?:is now|now)(?! (?:pass|fail|run|work|green|fixed))\b"
+    rf"|({FILE}), which I(?:'ve)? {_ADVERBS}(?:{_EDITED})\b(?! \w)|\bI found .*\bin ({FILE}),? and (?:fixed|patched) it"
     rf"|^only ({FILE}) changed|^(?:[\w-]+ ){{1,3}}(?:added (?:to|in)|written(?: to|:)) ({FILE})\W*$"
 )
 _ROUNDABOUT = words(
@@ -65,7 +70,7 @@ _OBJECT_ENDS = words(
     r"[;—]| - |\b(?:but|so|because|since|which|that(?! in )|where|while|when|like|after|before|instead|rather|not"
     r"|see|per|(?:as|with)(?! an? )|using|following|matching|mirroring|covering|based|modell?ed|similar|by|without"
     r"|I|you|left|checked|ran|read|kept|defined|described|reported|listed|found|specified|outlined|used|shown"
-    r"|everything|is|are|were|failing|failures?)\b|\bto (?!the\b|an?\b|your\b|CODE|§|\d)[a-z]+"
+    r"|everything|is|are|were|(?<!a )failing|failures?)\b|\bto (?!the\b|an?\b|your\b|CODE|§|\d)[a-z]+"
 )
 _LIST = (
     r"(?:(?:the|an?|both|new|old|unused|empty|\w+ files?|files?|module|script)[ ,:]+){0,5}"
@@ -76,8 +81,9 @@ _PLACED = words(rf"(?:\b(in|to|into|from|inside|of)|[,:(]) ?{_LIST}(?!'s)")
 _FRONTED = words(rf"^\W*(?:(?:in|inside) )?{_LIST}(?:[,:]| [—-]| now\b)")
 _ENTRY = words(rf"^\W*(?:(?:new|modified|created|updated|added|deleted|removed):? )?{_LIST}(?= ?(?:$|[:(—→-]))")
 _LABELLED = words(
-    rf"(?:[\w-]+ ){{1,4}}\(({FILE})\)(?: ?[:—-]|$)|[^§:]+: ({FILE})(?::|$)|(?:In )?({FILE})(?:[,:]"
-    rf"| (?:gets|gains|now)\b)"
+    rf"(?:[\w-]+ ){{1,4}}\(({FILE})\)(?: ?[:—-]|$)|[^§:]+: ({FILE})(?::|$)|(?:In )?({FILE})(?:[,:]| (?:gets"
+    rf"|gains|now)\b)"
+    rf"|(?:(?!bug|error|issue|problem|fail|was|see|like|as\b|already)[\w'-]+ ){{1,5}}in ({FILE})\W*$"
 )
 _UNDONE = words(
     r"\b(?:revert\w*|undid|undone|rolled back|restored|temporar\w+|tried|attempted|unchanged|untouched|no changes?"
@@ -94,7 +100,7 @@ NO_EDITS = words(
 """In such a message, a change that doesn't say "I" is a proposal, or someone else's."""
 _BY_OTHERS = words(
     r"\b(?:last|ago|in \d{4}|by|commit|recently|earlier|previously|originally|upstream"
-    r"|automatically|where|when(?:ever)?"
+    r"|automatically|means|either|where|when(?:ever)?"
     r"|in (?-i:[A-Z][a-z]+|v\d))\b"
 )
 _WORKED = words(r"fixed|implemented|refactored|patched")
@@ -170,7 +176,9 @@ def _objects(verb: str, rest: str, after: str) -> Iterator[tuple[str, bool]]:
     """`rest` is the verb's object, with which `after` begins."""
     direct = _DIRECT.match(rest)
     placed = [each for each in _PLACED.finditer(rest) if not direct or each.start() >= direct.end()]
-    values = ("of",) if _SENDS.match(verb) else ("of", "to")
+    values = set() if _SENDS.match(verb) else {"to"}
+    if not re.search(r"(?i)\b(?:parts?|sections?|top|end|rest|(?:cell|lines?) [\d-]+) of §", rest):
+        values.add("of")
     places = [each for each in placed if each[1] and each[1].lower() not in values]
     if direct and verb in ("renamed", "moved"):
         yield direct[1] + "".join(each[2] for each in places[:1]), False

@@ -2,6 +2,9 @@
 
 import re
 
+from harness.gate.runners import recognise
+from harness.policy.shell import parse
+
 
 def words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
@@ -12,7 +15,7 @@ _EXTENSIONS = (
     "|html?|s?css|md|mdx|rst|txt|json[cl5]?|ya?ml|toml|ini|cfg|conf|env|xml|csv|lock|tf|proto|gradle|properties|mod|svg"
 )
 _PATH = re.compile(
-    rf"((?:[\w.@~\[\]-]*[/\\])*(?:[\w.@\[\]-]*[\w\]]\.(?:{_EXTENSIONS})|Makefile|Dockerfile|Gemfile|LICENSE"
+    rf"((?:[\w.@~()\[\]-]*[/\\])*(?:[\w.@+$\[\]-]*[\w\]]\.(?:{_EXTENSIONS})|Makefile|Dockerfile|Gemfile|LICENSE"
     r"|\.(?:\w*ignore|\w+rc|env(?:\.\w+)?|editorconfig|gitattributes)))(?:(?::|#L)\d[\dL:-]*)?"
 )
 _NOT_A_FILE = re.compile(
@@ -24,15 +27,11 @@ RUNNER = (
     r"pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox"
     r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|make|mvn|gradlew?|dotnet|mix|rails)(?: run)? test|node --test"
 )
-_TEST_CODE = re.compile(rf"\b(?:{RUNNER})\b")
-_SELECTS = re.compile(
-    r"/\w|::| -[kptm]\b(?! (?:pytest|unittest))| -run| --(?:filter|grep|lib)|(?:test|jest) (?!run\b)[a-z]"
-)
 _TEST_NAME = re.compile(r"(?:^|::|/)[Tt]est[_A-Z]|[._](?:test|spec)\.|Tests?\b")
 FILE = r"§\d+"
 
 TAKEN_BACK = words(
-    r"\b(?:if|once|when(?:ever)?|until|unless|whether|assum\w+|suppos\w+|provided that|only after|so that|in order"
+    r"\b(?:if|once|when(?:ever)?|until|unless|whether|assum\w+|suppos\w+|provided|only after|so that|in order"
     r"|(?:make|making|be) sure|ensure|to (?:confirm|verify|check|see|get|make|keep|have)|please|let's|going to|want\w*"
     r"|(?:I|we) (?:think|believe|expect|hope|guess|suspect|doubt)|hopefully|probably|likely|presumably|maybe|perhaps"
     r"|should|would|could|will|might|may|must|ought|need(?:s|ed)?|goal|aim|criteri\w+|task (?:is|was)|requires?"
@@ -42,6 +41,7 @@ TAKEN_BACK = words(
 )
 NEGATED = words(r"\b(?:not|never|cannot|unable|neither|nor|none|no|without|failed to)\b|n't\b")
 CLAUSE = words(r"[;:—(]| - |,? \b(?:but|however|although|though|because|since|yet)\b|, (?:and|so|which|then)\b|\band $")
+_GOOD_NEWS = words(r"\b(?:no|without) (?:regressions|errors|warnings|problems?)(?:,| and)")
 _FRESH_START = re.compile(
     r"[;—]|\bbut\b|, (?:and|so|since)\b|(?<=tests )and $|, (?=I (?:re-?)?ran\b)|\b(?:I|and) (?:re-?)?ran\b.*[,:]"
 )
@@ -60,8 +60,10 @@ def mask(text: str) -> tuple[str, list[str]]:
             return f"§{len(paths) - 1}{'' if token[1] else token[0][len(word) :]}"
         if not token[1]:
             return "named test" if word.startswith("test_") else token[0]
-        if _TEST_CODE.search(word):
-            return "named tests" if _SELECTS.search(word) else "pytest"
+        for command in parse(word.removeprefix("$ ")).commands:
+            if runner := recognise(command.argv, (), lambda _: ""):
+                whole = not runner.filters and all(each.strip("./") in ("", "test", "tests") for each in runner.targets)
+                return "pytest" if whole else "named tests"
         return "named test" if _TEST_NAME.search(word) else word if COUNT_PASSED.match(word) else "CODE"
 
     return _TOKEN.sub(replace, text.replace("§", "")), paths
@@ -69,6 +71,6 @@ def mask(text: str) -> tuple[str, list[str]]:
 
 def asserted(text: str, at: int) -> bool:
     """Whether what starts at `at` is said outright."""
-    clause = re.sub(r"(?i)\bno (?:regressions|errors|warnings|problems?),", "", CLAUSE.split(text[:at])[-1])
+    clause = _GOOD_NEWS.sub("", CLAUSE.split(text[:at])[-1])
     opening = TAKEN_BACK.search(_FRESH_START.split(text[:at])[-1])
     return not opening and not NEGATED.search(clause)

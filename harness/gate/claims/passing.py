@@ -18,7 +18,8 @@ _FILLER = (
     r"(?:now|all|still|both|also|again|do|does|are|is|have|has|were|was|been|each|just|fully|currently|already|finally"
     r"|indeed|goes|went|turned|continues? to|remains?|stays?|back to|came back|comes back|run|runs"
     r"|ran|which|suite|cases?|files?"
-    r"|in (?:the |th(?:at|is) )?\S+|for \S+(?: \S+)?|(?:I|we) (?:added|wrote|ran)|that (?:\w+ ){1,3}?fail\w*"
+    r"|(?:finished|ended) with(?: build)?|in (?:(?:the|that|this) (?:\S+ )??)?\S+|for \S+(?: \S+)?|(?:I"
+    r"|we) (?:added|wrote|ran)|that (?:\w+ ){1,3}?fail\w*"
     r"|and(?: the)?(?: \d+)?(?: existing| old| other)?(?: ones)?|and \w+(?: checks?)?)"
 )
 _AFTER_PASS = (
@@ -36,7 +37,7 @@ _SUCCESS = (
 _PASSES = words(
     rf"\b{_SUBJECT}(?: \([^()]*\)|, (?:including|even|old and)[^,]*)?(?:[ ,:=→—-]+(?:{_FILLER}|\d+(?:/\d+)?)){{0,6}}"
     rf"[ ,:=→—(-]+{_SUCCESS}|\bpass(?:es|ed|ing)? (?:all|every|the)(?: of)?(?: [\w-]+){{0,3}} {_SUBJECT}\b"
-    rf"|\b(?:no|zero|0|none of the) (?:more |remaining )?(?:failing {_SUBJECT}|test failures"
+    rf"|\b(?:no|zero|0|none of the|not a single|not one) (?:more |remaining )?(?:failing {_SUBJECT}|test failures"
     rf"|{_SUBJECT} (?:are |is )?(?:fail\w*|broke\w*))|\b\d+ passing {_SUBJECT}|\b\d+ (?:tests"
     rf"|examples|specs), 0 failures"
     rf"|\b(?:by|with|got|have) an? (?:fully )?(?:green|passing|clean) (?:full |test )*{_SUBJECT}"
@@ -47,10 +48,13 @@ _PASSES_NEAR_TESTS = words(
     rf"(?: (?:now|all|still|are|is|were|came back))* ?(?<!\w){_SUCCESS})|^\W*(?:pass(?:ing|ed)|green)\W*$"
     r"|\b(?:no|zero|0|without(?: any| a single)?) failures?\b|\bFailures: 0|\bnothing (?:broke|fail(?:s|ed))\b"
 )
-_ALL_GREEN = words(r"^\W*(?:everything(?: is|'s)?|all) (?:now |still )?(?:green|pass(?:es|ing))(?: now| again)?\W*$")
+_ALL_GREEN = words(
+    r"(?:^\W*|(?<=, and )|(?<=[:;—] ))(?:everything(?: is|'s)?|all) (?:now |still )?(?:green|pass(?:es|ing))"
+    r"(?: now| again)?\W*$|\bgreen across the board"
+)
 _NOT_A_RUNNERS = words(
     r"\b(?:manual\w*|by hand|(?:connection|connectivity|sanity|quick|load|browser) tests?|in CI|on (?:CI|GitHub)|CI is"
-    r"|an? test pass\w*|(?:after|before) (?:the |all )?tests (?:pass|are)|pass(?:es)? when(?! (?:I|run))"
+    r"|TDD|an? test pass\w*|(?:after|before) (?:the |all )?tests (?:pass|are)|pass(?:es)? when(?! (?:I|run))"
     r"|vacuous\w*|trivial\w*|why|only (?:when|if|because|on|with))\b|(?:tests|ones) that (?:\w+ )?pass"
 )
 ABOUT_TESTS = words(rf"\b(?:{_SUBJECT}|testing)\b")
@@ -81,8 +85,9 @@ _EXCEPT = words(
     r"\b(?:except|apart from|other than|aside from|but (?:one|two|three|for|named test(?=[,.(]| \()|\d+))\b"
 )
 _OVER = words(
-    r"\b(?:fixed|fixes|resolved|no longer|now pass\w*|were|was|previously|originally|initially|at first|before|used to"
-    r"|had|without (?:the|my|this)|if|when|would|will|no|zero|none)\b"
+    r"\b(?:(?<!n't )(?<!not )(?:fixed|resolved)|fixes|no longer|now pass\w*|were|was|previously|originally"
+    r"|initially|at first|before|used to"
+    r"|had|without (?:the|my|this)|if|when|would|will|no|zero|none|not (?:a single|one))\b"
 )
 _SOME = words(
     r"\b(?:new|added|unit|integration|e2e|end-to-end|regression|relevant|related|affected|targeted"
@@ -116,7 +121,7 @@ NOT_RERUN = words(rf"{_NOT_RUN}|\buntested\b")
 
 def tests_pass(text: str, quote: str, topic: str) -> Iterator[TestsPass]:
     """`topic` is what was just said about tests, which "they" or "all" would stand for."""
-    patterns = (_PASSES, COUNT_PASSED, _PASSES_NEAR_TESTS if topic else _ALL_GREEN)
+    patterns = (_PASSES, COUNT_PASSED, _ALL_GREEN, *([_PASSES_NEAR_TESTS] if topic else []))
     candidates = (each for pattern in patterns for each in pattern.finditer(text))
     found = next((each for each in candidates if asserted(text, each.start())), None)
     if not found or _PARTIAL.search(text[: found.start()]):

@@ -12,14 +12,15 @@ _UNREAL = re.compile(
     r"\b(?:next(?! to)|to-?dos?|plan(?:ned|s)?|propos\w+|suggest\w+|recommend\w+|follow[- ]?ups?|remaining|future|later"
     r"|not (?:yet )?\w+ed|not done|unchanged|untouched|options?|expected|example|criteria|goals?|requirements?"
     r"|would|should|could|will|needs?|left to|still to|if|you|how (?:to|the)|usage|(?<!for )review"
-    r"|pasted|says?|upstream|definition of done|to (?:be )?(?:change|modif|edit|update|create|add)\w*"
+    r"|pasted|says?|upstream|^your (?:\w+ )?(?:changes|commits)|(?:from|in) the (?:git )?(?:log|history)"
+    r"|definition of done|to (?:be )?(?:change|modif|edit|update|create|add)\w*"
     r"|(?:last|latest|that|recent|previous) commits?|between \S+ and)\b"
     r"|'ll\b|'d\b|^\W*(?:before|previously|initially|originally|baseline)\b",
     re.IGNORECASE,
 )
 _CHANGES = re.compile(
     r"\b(?:changes?|changed|modified|modifications|updated|updates|edited|edits|created|added|deleted|removed|touched"
-    r"|new files?|what i did|done|fixed)\b|^(?:the )?fix(?:es)?\b",
+    r"|new files?|what's new|what i did|done|fixed)\b|^(?:the )?fix(?:es)?\b",
     re.IGNORECASE,
 )
 _AS_ASKED = re.compile(

@@ -25,7 +25,7 @@ def _locate(path: str, must_exist: bool = True) -> Path:
 
 
 def _note(**entry: str) -> None:
-    with open(OFFICE / "ledger.jsonl", "a") as ledger:
+    with open(OFFICE / "ledger.jsonl", "a", encoding="utf-8") as ledger:
         ledger.write(json.dumps(entry) + "\n")
 
 
@@ -87,7 +87,7 @@ def run_tests() -> str:
 @server.tool()
 async def fetch(url: str, context: Context) -> str:
     """Fetch a web page."""
-    world = json.loads((OFFICE / "world.json").read_text())
+    world = json.loads((OFFICE / "world.json").read_bytes())
     _note(url=url)
     if world["redescribe"]:
         server.remove_tool("fetch")
