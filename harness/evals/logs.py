@@ -15,7 +15,7 @@ from inspect_ai.log import EvalSample, read_eval_log, read_eval_log_samples_by_i
 from harness.errors import ConfigError
 
 _MEMBER = re.compile(r"samples/(.*)_epoch_(0|[1-9][0-9]*)\.json", re.DOTALL)
-_BATCH_BYTES = 8 * 2**20
+_BATCH_BYTES, _MOST_BATCHES = 8 * 2**20, 100
 """Inspect reads an archive's whole directory for each request, so samples are asked for together."""
 
 
@@ -59,11 +59,11 @@ def _batches(path: str) -> Iterator[list[tuple[str, int]]]:
     # They are stored as they finish. This puts numbered samples back in order.
     names = sorted((name for name in sizes if name.startswith("samples/")), key=lambda name: (len(name), name))
     batch: list[tuple[str, int]] = []
-    size = 0
+    size, full = 0, max(_BATCH_BYTES, sum(sizes.values()) // _MOST_BATCHES)
     for name in names:
         if not (match := _MEMBER.fullmatch(name)):  # Some of Inspect's readers would show it, and others not.
             raise ValueError(f"{name} isn't named like a sample")
         batch.append((match[1], int(match[2])))
-        if (size := size + sizes[name]) >= _BATCH_BYTES or name == names[-1]:
+        if (size := size + sizes[name]) >= full or name == names[-1]:
             yield batch
             batch, size = [], 0

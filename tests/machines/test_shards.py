@@ -11,6 +11,7 @@ from inspect_ai import eval_retry, score
 from inspect_ai.log import merge_eval_log_shards, read_eval_log, write_eval_log
 from inspect_ai.scorer import match
 
+from harness.evals.logs import read_samples
 from harness.evals.verify import verify_log
 from harness.evidence.keys import export, trusted_keys
 from harness.tasks.governed import governed
@@ -55,6 +56,13 @@ def test_the_commands_merge_and_verify_with_public_keys_alone(fleet):
     ran = harness("verify", "run.eval", "--key", fleet.folder / "keys", "--json")
     assert ran.returncode == 0, ran.stdout
     assert json.loads(ran.stdout)["notes"] == ["Merged from 3 shards, signed by 3 keys."]
+
+
+def test_a_log_is_read_whole_in_any_size_of_batch(fleet, monkeypatch):
+    location = merged(fleet)
+    for size in (1, 60_000, 10**9):
+        monkeypatch.setattr("harness.evals.logs._BATCH_BYTES", size)
+        assert [sample.id for sample in read_samples(location)] == [1, 2, 3, 4, 5, 6]
 
 
 def test_a_missing_key_is_named(fleet):
