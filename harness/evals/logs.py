@@ -4,8 +4,10 @@ import os
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -14,6 +16,8 @@ from inspect_ai.log import EvalSample, read_eval_log, read_eval_log_samples_by_i
 
 from harness.errors import ConfigError
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _MEMBER = re.compile(r"samples/(.*)_epoch_(0|[1-9][0-9]*)\.json", re.DOTALL)
 _BATCH_BYTES, _MOST_BATCHES = 8 * 2**20, 100
 """Inspect reads an archive's whole directory for each request, so samples are asked for together."""
@@ -40,13 +44,19 @@ def fetched(location: str) -> Iterator[str]:
         yield path
 
 
+def aside(read: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+    """Call one of Inspect's readers off the main thread, where Python 3.11's `asyncio.run` would `repr` the result."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(read, *args, **kwargs).result()
+
+
 def read_samples(path: str) -> Iterator[EvalSample]:
     """Every sample in a local log, whether or not its header lists it, with attachments resolved."""
     if path.endswith(".json"):
-        yield from read_eval_log(path, resolve_attachments=True).samples or ()
+        yield from aside(read_eval_log, path, resolve_attachments=True).samples or ()
         return
     for batch in _batches(path):
-        samples = read_eval_log_samples_by_id(path, batch, concurrency=1, resolve_attachments=True)
+        samples = aside(read_eval_log_samples_by_id, path, batch, concurrency=1, resolve_attachments=True)
         for (id, epoch), sample in zip(batch, samples, strict=True):
             if (str(sample.id), sample.epoch) != (id, epoch):
                 raise ValueError(f"samples/{id}_epoch_{epoch}.json holds sample {sample.id} (epoch {sample.epoch})")

@@ -7,7 +7,7 @@ from inspect_ai.log import EvalLog, EvalSampleSummary, EvalShards, read_eval_log
 
 from harness.errors import ConfigError
 from harness.evals import shown
-from harness.evals.logs import fetched, read_samples
+from harness.evals.logs import aside, fetched, read_samples
 from harness.evals.verify_sample import check_sample
 from harness.evidence.envelope import stamp
 from harness.evidence.keys import signed_by
@@ -34,11 +34,11 @@ def verify_log(location: str, trusted: Set[str], progress: Progress = quietly) -
 
 
 def _check_log(path: str, trusted: Set[str], progress: Progress, report: Report) -> None:
-    header = read_eval_log(path, header_only=True)
+    header = aside(read_eval_log, path, header_only=True)
     planned = shown.members(header.eval.dataset.sample_ids, header.eval.config.epochs)
     listed = None  # Only an archive has a list of samples apart from the samples.
     if path.endswith(".eval"):
-        listed = {shown.member(each.id, each.epoch): each for each in read_eval_log_sample_summaries(path)}
+        listed = {shown.member(each.id, each.epoch): each for each in aside(read_eval_log_sample_summaries, path)}
     opened: dict[str, Json] = {}
     seals: dict[str, str] = {}
     for sample in progress(read_samples(path), len(planned)):
