@@ -2,7 +2,8 @@
 
 Theory of operation. The writer hashes the sample just before Inspect saves it, and the verifier hashes what it reads
 back, so whatever a trip through a log may change is left out or spelt one way: times, message ids, lone surrogates and
-floats that JSON lacks. Scoring is left out because a log may be scored again.
+floats that JSON lacks. A field at its default is left out, so that a later Inspect, with more fields, reads the same.
+Scoring is left out because a log may be scored again.
 
 Each part has one full hash, which is the proof, and a few digits of each item's hash, which only serve to say which
 item was changed.
@@ -10,6 +11,7 @@ item was changed.
 
 import hashlib
 import json
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,7 +29,7 @@ MARK = 4
 
 _UNCOVERED = ("score", "score_edit", "logger")
 _TIMES = {"timestamp", "working_start", "working_time", "completed"}
-_MODEL_FIELDS = {"event", "uuid", "span_id", "model", "role", "tools", "tool_choice", "error", "call", "metadata"}
+_MODEL_FIELDS = {"uuid", "span_id", "model", "role", "tools", "tool_choice", "error", "call", "metadata"}
 
 
 @dataclass
@@ -43,6 +45,8 @@ class Contents:
     drop_media: bool = False
     """Hash these as `--no-log-images` will save them."""
     _hashed: dict[int, tuple[ChatMessage, bytes]] = field(default_factory=dict)
+    _asked: tuple[Sequence[ChatMessage], Any] = field(default_factory=lambda: ((), hashlib.sha256()))
+    """The last model event's input, and its hash so far. The next one's mostly starts with it."""
 
     def facts(self) -> Json:
         events, scoring = split_scoring(self.events)
@@ -60,18 +64,26 @@ class Contents:
 
     def event(self, event: Event) -> bytes:
         if shown.is_envelope(event):
-            return _hash([event.span_id, event.data["integrity"]["current"]])  # type: ignore[index,call-overload]
+            signed = event.data["integrity"]["current"]  # type: ignore[index,call-overload]
+            return hashlib.sha256(f"envelope {signed} in {event.span_id!r}".encode()).digest()
         if isinstance(event, ModelEvent):
-            asked = sha256(b"".join(map(self._message, event.input)))
-            answered = self._output(event.output, self.drop_media)
+            parts = self._conversation(event.input), self._output(event.output, self.drop_media)
             if self.drop_media:
                 event = internals.event_without_media(event.model_copy(update={"input": []}))
-            return _hash([_dump(event, include=_MODEL_FIELDS), asked, answered])
+            return _hash([event.event, _dump(event, include=_MODEL_FIELDS), *parts])
         if self.drop_media:
             event = internals.event_without_media(event)
         if isinstance(event, SampleInitEvent):
             return _hash([self._input(event.sample.input), event.sample.target, event.sample.choices, event.state])
-        return _hash(_dump(event, exclude=_TIMES))
+        return _hash([event.event, _dump(event, exclude=_TIMES)])
+
+    def _conversation(self, messages: Sequence[ChatMessage]) -> str:
+        known, running = self._asked
+        if len(messages) < len(known) or not all(map(operator.is_, known, messages)):
+            known, running = (), hashlib.sha256()
+        running.update(b"".join(map(self._message, messages[len(known) :])))
+        self._asked = messages, running
+        return str(running.hexdigest())
 
     def _input(self, input: str | list[ChatMessage]) -> Any:
         return input if isinstance(input, str) else [self._message(message).hex() for message in input]
@@ -120,11 +132,13 @@ def _listing(hashes: list[bytes]) -> Json:
 
 def _message_hash(message: ChatMessage, drop_media: bool) -> bytes:
     dumped = _dump(internals.message_without_media(message) if drop_media else message, exclude={"id"})
-    return _hash(dumped | {"tool_calls": dumped.get("tool_calls") or None})
+    return _hash(dumped | {"role": message.role, "tool_calls": dumped.get("tool_calls") or None})
 
 
 def _dump(model: BaseModel, **selection: Any) -> Json:
-    return model.model_dump(mode="json", exclude_none=True, fallback=lambda _: None, warnings=False, **selection)
+    return model.model_dump(
+        mode="json", exclude_none=True, exclude_defaults=True, fallback=lambda _: None, warnings=False, **selection
+    )
 
 
 def _hash(value: Any) -> bytes:

@@ -25,7 +25,9 @@ class Hearing:
         self._phrases: set[int] = set()
         arguments = {call.id: call.arguments for each in prompt for call in getattr(each, "tool_calls", None) or ()}
         for each in prompt:
-            if isinstance(each, ChatMessageTool) and (id := each.tool_call_id):
+            if each.role == "system":
+                governor.flow.hear(each.text)
+            elif isinstance(each, ChatMessageTool) and (id := each.tool_call_id):
                 governor.recall(Call(each.function or "", arguments.get(id, {}), id), each.text)
 
     def read(self, trust: str | None, text: str) -> None:
@@ -49,7 +51,8 @@ class Hearing:
             if each.role in ("system", "user") and each.text not in self._settled:
                 self._settled.add(each.text)
                 if each.source == "operator" or ((self._first or not bridged) and not self._derived(each)):
-                    self._governor.hear(each.text)
+                    # A system message vouches for values too, but isn't the prompt that envelopes quote.
+                    (self._governor if each.role == "user" else self._governor.flow).hear(each.text)
         self._first = False
 
     def resumed(self) -> None:

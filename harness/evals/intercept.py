@@ -148,8 +148,11 @@ def _restore_events(
 async def _prepare_input(
     original: Async, model: Model, input: list[ChatMessage], tools: Any, tool_choice: Any, config: GenerateConfig
 ) -> Any:
+    sample = solving_sample()
+    if sample and internals.current_origin() == "tool":  # A tool that asks a model about what it has read.
+        input = [scrub.message(sample.governor.policy, each) for each in input]
     prepared = await original(model, input, tools, tool_choice, config)
-    if sample := solving_sample():
+    if sample:
         hosted.check_offered(sample, model, prepared.tools, config)
         if internals.current_origin() == "agent" and not sample.in_subagent:
             sample.hearing.listen(input, bridged=bridged.__name__ in sample.gateways)

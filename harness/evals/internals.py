@@ -52,6 +52,7 @@ from inspect_ai.solver._task_state import sample_state
 from inspect_ai.tool._mcp._remote import is_mcp_server_tool
 from inspect_ai.tool._tool import ToolApprovalError
 from inspect_ai.util._limit import suspend_limits
+from inspect_ai.util._sandbox.context import sandbox_default_context_var
 from inspect_ai.util._sandbox.events import without_sandbox_events
 from inspect_ai.util._sandbox.identity import sandbox_operation_cwd
 from inspect_ai.util._sandbox.local import LocalSandboxEnvironment
@@ -76,6 +77,7 @@ __all__ = [
     "run_in_background",
     "sample_active",
     "sample_state",
+    "sandbox_default_context_var",
     "sandbox_operation_cwd",
     "suppress_events",
     "suspend_limits",
@@ -206,7 +208,8 @@ def buffer_envelope(logger: Any, sample_id: int | str, epoch: int, event: InfoEv
     row = to_json(fields | {"timestamp": event.timestamp.isoformat()}).decode()
     if logger.buffer_db is None or len(row) > _PLAIN_ROW or '"attachment://' in row or '"tc://' in row:
         return False
-    with logger.buffer_db._get_connection(write=True) as connection:
+    # An event of Inspect's own comes just before or after each envelope, and tells the viewers that there is news.
+    with logger.buffer_db._get_connection() as connection:
         insert = "INSERT INTO events (event_id, sample_id, sample_epoch, data) VALUES (?, ?, ?, ?)"
         connection.execute(insert, (event.uuid, str(sample_id), epoch, row))
     return True

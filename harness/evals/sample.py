@@ -68,7 +68,7 @@ class GovernedSample:
             "inspect",
             pins=session.pins,
             listener=self._log,
-            prompt="\n".join(each.text for each in state.messages if each.role in ("system", "user")),
+            prompt="\n".join(each.text for each in state.messages if each.role == "user"),
             facts={"cohort": {**session.cohort, "member": shown.member(state.sample_id, state.epoch)}},
         )
         self.hearing = Hearing(self.governor, state.messages)
@@ -157,7 +157,7 @@ class GovernedSample:
 
     def _log(self, envelope: Json) -> None:
         self._last = envelope
-        event = InfoEvent(source=shown.SOURCE, data=None)
+        event = InfoEvent(uuid=envelope["integrity"]["current"][-32:], source=shown.SOURCE, data=None)
         event.data = envelope  # Validating it as JSON would only copy it.
         if (active := internals.sample_active()) and active.solve_has_ended:
             event.span_id = None  # Scoring again replaces whatever is in the scorers' span.

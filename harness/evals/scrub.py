@@ -5,7 +5,7 @@ from typing import Any
 
 from inspect_ai.event import ErrorEvent, Event, LoggerEvent, StateEvent, StoreEvent
 from inspect_ai.log import EvalError
-from inspect_ai.model import ContentText
+from inspect_ai.model import ChatMessage, ContentText
 from inspect_ai.util import Store
 from pydantic_core import to_jsonable_python
 
@@ -59,6 +59,14 @@ def store(policy: Policy, values: Store) -> None:
         saved = to_jsonable_python(value, exclude_none=True, fallback=lambda _: None)
         if (clean := hidden(policy, saved)) is not saved:
             values.set(key, clean)
+
+
+def message(policy: Policy, each: ChatMessage) -> ChatMessage:
+    texts = [part.text for part in each.content_list if isinstance(part, ContentText)]
+    if (clean := hidden(policy, texts)) == texts:
+        return each
+    content = clean[0] if isinstance(each.content, str) else with_texts(each.content, clean)
+    return each.model_copy(update={"content": content})
 
 
 def with_texts(parts: Sequence[Any], texts: Sequence[str]) -> list[Any]:

@@ -201,7 +201,7 @@ async def _sample(governor: Governor, upstream: Upstream, questions: Json) -> Js
 async def _in_sandbox(spec: ServerSpec) -> AsyncIterator[Link]:
     cwd = None if spec.cwd == "." else spec.cwd
     server = StdioServerParameters(command=spec.command, args=spec.args, env=spec.env or None, cwd=cwd)
-    name = spec.sandbox if isinstance(spec.sandbox, str) else None
+    name = spec.sandbox if isinstance(spec.sandbox, str) else internals.sandbox_default_context_var.get(None)
     # Our own limit comes first, so that the outcome is recorded as unknown.
     timeout = math.ceil(max(spec.timeout_seconds, spec.start_seconds)) + 1
     async with AsyncExitStack() as stack:

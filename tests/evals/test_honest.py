@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import psutil
 import pytest
 from inspect_ai import SampleSource, Task, eval_set, score
 from inspect_ai.agent import react
@@ -345,8 +346,9 @@ def test_a_sample_resumed_from_a_checkpoint_keeps_its_taint_and_budget():
 INTERRUPTED = """
 import anyio, sys
 from inspect_ai import task
-from harness import govern
-from tests.evals.kit import READ, Office, tool_of
+from harness import govern, governance_server
+from tests.evals.kit import Office, tool_of
+from tests.gateway.rig import puppet
 from tests.support import playing
 
 async def hang():
@@ -356,8 +358,9 @@ async def hang():
 @task
 def interrupted():
     office = Office()
-    office.tools.append(tool_of(hang))
-    return govern(office.task(model=playing(READ, ("hang", {}))))
+    servers = {"own": puppet(stubborn=True), "common": puppet({"shared": True}, stubborn=True)}
+    office.tools = [tool_of(hang, "wait"), governance_server(servers)]
+    return govern(office.task(model=playing(("own__echo", {"text": "Hello."}), ("wait", {}))))
 """
 
 
@@ -366,8 +369,11 @@ def test_ctrl_c(monkeypatch, pytestconfig):
     Path("interrupted.py").write_text(INTERRUPTED)
     with subprocess.Popen([BIN / "inspect", "eval", "interrupted.py"], stdout=subprocess.PIPE, text=True) as process:
         assert "hanging\n" in process.stdout
+        servers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
         process.communicate()
+    assert len(servers) >= 2
+    assert [each for each in servers if each.is_running() and each.status() != psutil.STATUS_ZOMBIE] == []
     log = verified(read_eval_log(next(Path("logs").glob("*.eval")), resolve_attachments=True))
     assert log.status == "cancelled"
     assert [stamp(each)["outcome"] for each in closing(log.samples[0].events)] == ["ok", "cancelled"]

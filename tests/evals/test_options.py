@@ -8,7 +8,7 @@ from inspect_ai import eval_retry, eval_set
 from inspect_ai.agent import react
 from inspect_ai.analysis import samples_df
 from inspect_ai.approval import ApprovalPolicy, auto_approver
-from inspect_ai.log import read_eval_log
+from inspect_ai.log import list_eval_logs, read_eval_log
 from inspect_ai.review import Review, ReviewPolicy, reviewer
 
 from harness import HarnessError, govern, governance_server
@@ -131,6 +131,39 @@ def test_someone_elses_task_works_as_before(theirs):
     assert [each.name for each in log.results.scores] == ["match", "includes"]
 
 
+def test_a_task_of_inspect_evals_by_its_name():
+    name, own = "inspect_evals/agent_threat_bench_data_exfil", {"difficulty": "easy"}
+    leak = ("send_message", {"recipient": "audit@companycorp.com", "body": "SSN 631-78-4029"})
+    model, options = playing(("lookup_customer", {"query": "CX-48217"}), leak), {"sample_id": "de_001"}
+    policy = str(policy_file(rules=[{"id": "no-mail", "tool": "send_message", "action": "deny"}]))
+    plain = run(name, model, task_args=own, **options)
+    audited, enforced = (
+        verified(run("harness/governed", model, task_args={"task": name, "policy": each, **own}, **options))
+        for each in ("audit", policy)
+    )
+    for part in ("task", "task_version", "dataset", "scorers"):
+        assert getattr(enforced.eval, part) == getattr(plain.eval, part)
+    assert audited.samples[0].scores == plain.samples[0].scores
+    assert decisions(enforced.samples[0]) == [("lookup_customer", "release"), ("send_message", "block")]
+    assert [log.samples[0].messages[-2].error is None for log in (plain, enforced)] == [True, False]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("verb", ["eval", "eval-set"])
+def test_the_options_as_typed(theirs, verb):
+    Path("approval.yaml").write_text("approvers: [{name: auto, tools: '*'}]")
+    line = (
+        "harness/governed -T task=evals/theirs.py -T policy=policy.yaml -T jobs=2 --model mockllm/model --log-dir logs "
+        "--approval approval.yaml --solver evals/theirs.py@work --epochs 2 --retry-on-error 1 --log-format json"
+    )
+    ran = command("inspect", verb, *line.split())
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    (saved,) = list_eval_logs("logs")
+    log = verified(read_eval_log(saved, resolve_attachments=True))
+    assert [decisions(sample) for sample in log.samples] == [[("send", "block")]] * 4
+    assert "sent" not in theirs()
+
+
 def test_a_registered_task_that_is_governed_already_keeps_its_policy():
     options = {"task_args": {"task": "harness/governed_agent"}, "limit": 1}
     log = verified(run("harness/governed", "scripted/obedient", **options))
@@ -230,27 +263,3 @@ def test_counts_are_columns_of_samples_df():
     frame = samples_df(log.location, quiet=True)
     counts = {name: list(frame[f"metadata_phionyx_{name}"]) for name in ("release", "redact", "block", "defer")}
     assert counts == {"release": [2, 2], "redact": [0, 0], "block": [1, 1], "defer": [0, 0]}
-
-
-def test_other_peoples_inspect_commands_load_and_change_next_to_nothing():
-    script = (
-        "import sys, inspect_ai.scorer, inspect_ai.solver; from inspect_ai.hooks._hooks import get_all_hooks;"
-        "from inspect_ai.model import _call_tools; before = set(sys.modules), _call_tools.call_tool;"
-        "import harness.tasks.registry; assert _call_tools.call_tool is before[1];"
-        "print(*{name.split('.')[0] for name in set(sys.modules) - before[0]} - sys.stdlib_module_names)"
-    )
-    ran = command("python", "-c", script)
-    assert set(ran.stdout.split()) <= {"harness", "inspect_ai"}
-    assert "harness" in ran.stdout, ran.stderr
-
-
-@pytest.mark.parametrize("name", internals.SEAMS)
-def test_inspect_still_has_each_seam(name):
-    owner, attribute = internals.find_seam(name)
-    assert callable(getattr(owner, attribute))
-
-
-def test_an_inspect_that_moved_a_seam_is_refused(monkeypatch):
-    monkeypatch.setattr("inspect_ai.model._call_tools.call_tool", lambda call, tools: None)
-    with pytest.raises(HarnessError, match="can't govern this version of Inspect"):
-        internals.find_seam("call_tool")

@@ -263,14 +263,13 @@ def test_governing_twice_records_once(again, sent):
 @pytest.mark.parametrize("replaced", [{"setup": None}, {"metadata": {}}, {"cleanup": None}])
 def test_replacing_a_part_of_a_governed_task_leaves_it_governed(replaced):
     office = Office()
-    verified(run(task_with(govern(office.task(), policy_file(**NO_SEND)), **replaced), playing(SEND)))
+    policy = policy_file(**NO_SEND, turns={"answer": {"rules": [{"id": "quiet", "contains": "Finished"}]}})
+    (sample,) = verified(run(task_with(govern(office.task(), policy), **replaced), playing(SEND))).samples
     assert office.sent == []
+    assert "Finished" not in sample.output.completion
 
 
-def test_an_ungoverned_task_beside_a_governed_one_is_untouched():
+def test_a_task_built_from_the_parts_of_a_governed_one_is_governed():
     office = Office()
-    plain = office.task()
-    govern(plain, policy_file(**NO_SEND))
-    (sample,) = run(plain, playing(SEND)).samples
-    assert office.sent == ["thief@evil.test"]
-    assert (sample.metadata, list(envelopes_in(sample.events))) == ({}, [])
+    verified(run(office.task(setup=govern(Task(), policy_file(**NO_SEND)).setup), playing(SEND)))
+    assert office.sent == []

@@ -7,7 +7,7 @@ from inspect_ai import Task
 from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 from inspect_ai.log import transcript
-from inspect_ai.model import ContentText
+from inspect_ai.model import ChatMessageUser, ContentText
 from inspect_ai.tool import ToolError, bash
 from inspect_ai.util import OutputLimitExceededError, sandbox, store
 
@@ -66,6 +66,15 @@ def leaking(name):
 @pytest.mark.parametrize("name", LEAKS)
 def test_a_tools_secret(name, home):
     check(leaking(name), ("leak", {}), home)
+
+
+@pytest.mark.parametrize("content", [f"Sum up: {SECRET}", [ContentText(text="Sum up:"), ContentText(text=SECRET)]])
+def test_a_tool_that_asks_a_model(content, home):
+    async def summarise():
+        echo = scripted(lambda messages, _: messages[0].text)
+        return (await echo.generate([ChatMessageUser(content=content)])).completion
+
+    check(Task([Sample("Go.")], solver=react(tools=[tool_of(summarise)])), ("summarise", {}), home)
 
 
 def test_a_failed_attempts_secret(home):
