@@ -130,7 +130,7 @@ class Request:
         if self.client.modern and not self.round:
             return None
         arguments = map_strings(ticket.shown_arguments, lambda text: clip(text, _SHOWN_ARGUMENT_LIMIT))
-        reasons = [f"Rule '{each.rule}': {each.reason}" for each in ticket.decision.findings if each.action == "ask"]
+        reasons = [f"Rule '{each.rule}': {each.reason}" for each in ticket.asking]
         shown = json.dumps(arguments, indent=2, ensure_ascii=False).split("\n")
         lines = [f"harness: allow this call of {ticket.call.tool}?", *shown, *reasons]
         form = {"type": "object", "properties": {"approve": _APPROVE}, "required": ["approve"]}

@@ -105,11 +105,16 @@ class Lines:
             await self._write(data)
 
     async def _write(self, data: bytes) -> None:
-        async with self._writing:
-            try:
-                await self._stream.send(data + b"\n")
-            except OSError as error:
-                raise anyio.BrokenResourceError from error
+        try:
+            self._writing.acquire_nowait()
+        except anyio.WouldBlock:
+            await self._writing.acquire()
+        try:
+            await self._stream.send(data + b"\n")
+        except OSError as error:
+            raise anyio.BrokenResourceError from error
+        finally:
+            self._writing.release()
 
     def _split(self, chunk: bytes) -> None:
         start = 0

@@ -1,5 +1,6 @@
 """This process's standard input and output, and the processes of local servers."""
 
+import asyncio
 import os
 import re
 import stat
@@ -31,12 +32,18 @@ _HARMLESS = re.compile(
 
 
 class Pipes:
-    """Two file descriptors as a byte stream, used on the event loop where the system allows."""
+    """Two file descriptors as a byte stream, used on asyncio's event loop where the system allows.
+
+    anyio's own streams take several turns of the loop, and two more system calls, for each message.
+    """
 
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming, self._outgoing = incoming, outgoing
         self._polled = {fd: _pollable(fd) for fd in (incoming, outgoing)}
         self._unsent = memoryview(b"")
+        self._loop = asyncio.get_running_loop()
+        self._readable: asyncio.Future[None] | None = None
+        self._watching = False
         for fd, polled in self._polled.items():
             if polled:
                 os.set_blocking(fd, False)
@@ -46,21 +53,49 @@ class Pipes:
         if not self._polled[self._incoming]:
             data = await anyio.to_thread.run_sync(os.read, self._incoming, max_bytes, abandon_on_cancel=True)
         while data is None:
-            await anyio.wait_readable(self._incoming)
-            with suppress(BlockingIOError):
+            if not self._watching:
+                self._watching = True
+                self._loop.add_reader(self._incoming, self._wake)
+            self._readable = self._loop.create_future()
+            try:
+                await self._readable
                 data = os.read(self._incoming, max_bytes)
+            except BlockingIOError:
+                pass
+            finally:
+                self._readable = None
         if not data:
             raise anyio.EndOfStream
         return data
+
+    def _wake(self) -> None:
+        if self._readable is None:
+            self._watching = False
+            self._loop.remove_reader(self._incoming)
+        elif not self._readable.done():
+            self._readable.set_result(None)
 
     async def send(self, item: bytes) -> None:
         # What a cancelled send left goes first, so that no line is ever torn.
         self._unsent = memoryview(bytes(self._unsent) + item if self._unsent else item)
         while self._unsent:
+            if self._outgoing not in self._polled:
+                raise anyio.ClosedResourceError
             try:
                 self._unsent = self._unsent[os.write(self._outgoing, self._unsent) :]
             except BlockingIOError:
                 await anyio.wait_writable(self._outgoing)
+
+    async def send_eof(self) -> None:
+        if self._polled.pop(self._outgoing, None) is not None:
+            anyio.notify_closing(self._outgoing)
+            os.close(self._outgoing)
+
+    async def aclose(self) -> None:
+        """Nobody may be receiving."""
+        await self.send_eof()
+        self._loop.remove_reader(self._incoming)
+        os.close(self._incoming)
 
 
 def _pollable(fd: int) -> bool:
@@ -84,9 +119,8 @@ def environment(spec: ServerSpec) -> dict[str, str]:
 class Child:
     """A local server's process."""
 
-    def __init__(self, process: Any) -> None:
-        self.process = process
-        self.stream: ByteStream = StapledByteStream(process.stdin, process.stdout)
+    def __init__(self, process: Any, stream: Pipes | StapledByteStream) -> None:
+        self.process, self.stream = process, stream
 
     def server(self) -> psutil.Process | None:
         """The server itself, behind any wrappers such as a shell or `npx`."""
@@ -105,7 +139,7 @@ class Child:
             with suppress(psutil.Error):
                 family = psutil.Process(self.process.pid).children(recursive=True)
         with anyio.move_on_after(_EXIT_SECONDS), suppress(OSError, anyio.BrokenResourceError):
-            await self.process.stdin.aclose()
+            await self.stream.send_eof()
             await self.process.wait()
         if sys.platform == "win32":
             await terminate_windows_process_tree(self.process)
@@ -115,14 +149,42 @@ class Child:
             with suppress(psutil.Error):
                 member.kill()
         with anyio.move_on_after(_TERMINATE_SECONDS):
+            await self.stream.aclose()
             await self.process.__aexit__(None, None, None)
+
+
+async def _start(command: str, spec: ServerSpec) -> Child:
+    env, errors = environment(spec), sys.__stderr__ or sys.stderr
+    on_trio = anyio.get_cancelled_exc_class() is not asyncio.CancelledError  # Inspect can run on either.
+    if sys.platform == "win32" or on_trio:
+        process: Any = await sdk.spawn(command, spec.args, env, errors, spec.cwd)
+        return Child(process, StapledByteStream(process.stdin, process.stdout))
+    (stdin, outgoing), (incoming, stdout) = os.pipe(), os.pipe()
+    pipes = Pipes(incoming, outgoing)
+    try:
+        process = await anyio.open_process(
+            [command, *spec.args],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=errors,
+            cwd=spec.cwd,
+            env=env,
+            start_new_session=True,
+        )
+    except BaseException:
+        await pipes.aclose()
+        raise
+    finally:
+        os.close(stdin)
+        os.close(stdout)
+    return Child(process, pipes)
 
 
 @asynccontextmanager
 async def child(spec: ServerSpec) -> AsyncIterator[Child]:
     command = await sdk.executable(spec.command)
     with anyio.CancelScope(shield=True):
-        running = Child(await sdk.spawn(command, spec.args, environment(spec), sys.__stderr__ or sys.stderr, spec.cwd))
+        running = await _start(command, spec)
     try:
         yield running
     finally:

@@ -283,3 +283,15 @@ async def test_a_listen_stream_that_a_server_ends_is_opened_again(monkeypatch):
         await wire.call("hang_up")
         await wire.heard("tools/list_changed")
     assert len(received(method="subscriptions/listen")) == 2
+
+
+@posix
+async def test_restarts_and_failed_starts_leave_no_descriptor_open():
+    Path("broken").touch(0o755)
+    async with served({"a": puppet()}) as wire:
+        await wire.tools()
+    before = psutil.Process().num_fds()
+    async with served({"a": puppet(), "b": {"command": "./broken"}}) as wire:
+        for _ in range(3):
+            await wire.call("append", path="effects", line="x", then="exit")
+    assert psutil.Process().num_fds() <= before

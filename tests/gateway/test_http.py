@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import ssl
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -28,6 +29,7 @@ POLICY = {
     "limits": [{"tool": "a/count", "calls": 1}],
     "rules": [{"id": "payments", "tool": "a/pay", "action": "ask"}],
 }
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading certificates for each request would be most of the cost.
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "raw", "version": "1"}}
 
@@ -54,7 +56,11 @@ def post(url, era, headers=(), **changes):
         own = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "echo"}
     body = {"json": {"jsonrpc": "2.0", "id": 1, **message}, **changes}
     return httpx2.post(
-        url, headers={**ACCEPT, "Content-Type": "application/json", **own, **dict(headers)}, timeout=60, **body
+        url,
+        verify=_NO_TLS,
+        headers={**ACCEPT, "Content-Type": "application/json", **own, **dict(headers)},
+        timeout=60,
+        **body,
     )
 
 
