@@ -5,13 +5,15 @@ call, so that they share whatever else the machine is doing. Added latency is a 
 the server directly. harness runs its default policy with signing on; the echo tool is unlabelled, so each call writes
 two envelopes. FastMCP has one shared client and no policy; Lasso runs its `basic` plugin. A payload is prose, sent as
 the argument and returned as the result. Start-up is the median time from launch to a listed tool. Memory is the
-gateway's resident size after the latency runs. The last rows call harness alone 100,000 times, and over HTTP.
+gateway's resident size after the latency runs. A 10 MB result answers a short argument. Over HTTP, which Lasso doesn't
+serve, a figure includes the client's own HTTP work. The last row calls harness alone.
 """
 
 import http.client
 import json
 import os
-import re
+import select
+import socket
 import statistics
 import subprocess
 import sys
@@ -27,7 +29,8 @@ from tests import peers
 HARNESS = str(Path(sys.executable).with_name("harness"))
 ECHO = """
 import json, sys
-schema = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
+properties = {"text": {"type": "string"}, "times": {"type": "integer"}}
+schema = {"type": "object", "properties": properties, "required": ["text", "times"]}
 tools = [{"name": f"echo{n or ''}", "description": "Echoes.", "inputSchema": schema} for n in range(int(sys.argv[1]))]
 for line in sys.stdin.buffer:
     request = json.loads(line)
@@ -35,7 +38,8 @@ for line in sys.stdin.buffer:
         continue
     method, params = request["method"], request.get("params")
     if method == "tools/call":
-        reply = {"result": {"content": [{"type": "text", "text": params["arguments"]["text"]}]}}
+        text = params["arguments"]["text"] * params["arguments"]["times"]
+        reply = {"result": {"content": [{"type": "text", "text": text}]}}
     elif method == "tools/list":
         reply = {"result": {"tools": tools}}
     elif method == "initialize":
@@ -52,9 +56,10 @@ from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 from fastmcp.server import create_proxy
 
-async def main(command, *args):
+async def main(port, command, *args):
+    http = {"transport": "http", "port": int(port)} if port else {}
     async with Client(StdioTransport(command, list(args))) as client:
-        await create_proxy(client).run_async(show_banner=False, log_level="ERROR")
+        await create_proxy(client).run_async(show_banner=False, log_level="ERROR", **http)
 
 asyncio.run(main(*sys.argv[1:]))
 """
@@ -97,13 +102,53 @@ class Stdio:
             if (reply := json.loads(answer)).get("id") == self.id:
                 return reply["result"], seconds
 
-    def call(self, text):
-        result, seconds = self.request("tools/call", {"name": self.tool, "arguments": {"text": text}})
-        assert result["content"][0]["text"] == text, str(result)[:300]
+    def call(self, text, times=1):
+        result, seconds = self.request("tools/call", {"name": self.tool, "arguments": {"text": text, "times": times}})
+        assert result["content"][0]["text"] == text * times, str(result)[:300]
         return seconds
 
     def megabytes(self):
         return psutil.Process(self.process.pid).memory_info().rss / 1e6
+
+
+class Http(Stdio):
+    def __init__(self, name, modern=False):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.tool, self.id, self.meta = "echo", 0, {"_meta": MODERN} if modern else {}
+        self.process = subprocess.Popen(gateways(port=str(port))[name][0], stderr=subprocess.DEVNULL)
+        self.headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+        while not any(each.status == "LISTEN" for each in psutil.Process(self.process.pid).net_connections()):
+            assert self.process.poll() is None
+            time.sleep(0.05)
+        self.connection = http.client.HTTPConnection("127.0.0.1", port)
+        if modern:
+            self.headers |= {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "echo"}
+        else:
+            self.request("initialize", HELLO)
+            self.post({"method": "notifications/initialized"})
+
+    def __exit__(self, *error):
+        self.connection.close()
+        self.process.terminate()
+        self.process.wait(30)
+
+    def post(self, message):
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        if select.select([self.connection.sock] if self.connection.sock else [], [], [], 0)[0]:
+            self.connection.close()  # The server has ended an idle connection.
+        began = time.perf_counter()
+        self.connection.request("POST", "/mcp", body, self.headers)
+        response = self.connection.getresponse()
+        answer, seconds = response.read(), time.perf_counter() - began
+        if session := response.getheader("Mcp-Session-Id"):
+            self.headers["Mcp-Session-Id"] = session
+        return answer, seconds
+
+    def request(self, method, params):
+        self.id += 1
+        answer, seconds = self.post({"id": self.id, "method": method, "params": params | self.meta})
+        return json.loads(answer[answer.index(b"{") :])["result"], seconds
 
 
 def echo(tools=1):
@@ -116,16 +161,16 @@ def ours(tools=1):
     return [HARNESS, "serve", "--config", f"servers{tools}.json"]
 
 
-def gateways():
+def gateways(tools=1, port=""):
     fastmcp, lasso = peers.pip("fastmcp", "fastmcp>=4.2,<4.3"), peers.pip("lasso", "mcp-gateway==1.2.1", "mcp<2")
-    command, *args = echo()
+    command, *args = echo(tools)
     nested = {"mcp-gateway": {"servers": {"e": {"command": command, "args": args}}}}
     Path("lasso.json").write_text(json.dumps({"mcpServers": nested}))
     os.environ |= {"LOGLEVEL": "ERROR", "FASTMCP_CHECK_FOR_UPDATES": "off"}
     return {
-        "direct": (echo(),),
-        "harness": (ours(),),
-        "FastMCP": ([fastmcp / "python", "-c", FASTMCP, *echo()],),
+        "direct": (echo(tools),),
+        "harness": (ours(tools) + (["--transport", "http", "--port", port] if port else []),),
+        "FastMCP": ([fastmcp / "python", "-c", FASTMCP, port, *echo(tools)],),
         "Lasso": ([lasso / "mcp-gateway", "--mcp-json-path", "lasso.json", "-p", "basic"], "e_echo"),
     }
 
@@ -134,33 +179,14 @@ def prose(size):
     return (PROSE * (size // len(PROSE) + 1))[:size]
 
 
-def added(clients, size, calls):
+def added(clients, size, calls, repeats=1):
     times = {name: [] for name in clients}
     for number in range(calls + calls // 10):
         text = f"{number:06d} {prose(size - 7)}"
         for name, client in clients.items():
-            times[name].append(client.call(text))
+            times[name].append(client.call(text, repeats))
     medians = {name: 1000 * statistics.median(each[calls // 10 :]) for name, each in times.items()}
     return {name: median - medians["direct"] for name, median in medians.items()}
-
-
-def over_http(calls):
-    with subprocess.Popen([*ours(), "--transport", "http", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            port = int(re.search(r":(\d+)/mcp", server.stderr.readline())[1])
-            connection, times = http.client.HTTPConnection("127.0.0.1", port), []
-            params = {"name": "echo", "arguments": {"text": prose(200)}, "_meta": MODERN}
-            body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).encode()
-            headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-            headers |= {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "echo"}
-            for _ in range(calls):
-                began = time.perf_counter()
-                connection.request("POST", "/mcp", body, headers)
-                assert b"harbours" in connection.getresponse().read()
-                times.append(time.perf_counter() - began)
-            return 1000 * statistics.median(times)
-        finally:
-            server.terminate()
 
 
 def row(what, figures, target="", met=None, digits=2):
@@ -182,8 +208,8 @@ def main(quick):
         row("the same, 2026-07-28 client", {"harness": small["modern"]})
         limit = min(large["FastMCP"], large["Lasso"])
         row("ms added, 100 KB", large, f"≤ {limit:.2f}, the better peer", large["harness"] <= limit)
-        huge = added({name: clients[name] for name in ("direct", "harness", "FastMCP")}, 10**7, 1 if quick else 5)
-        row("ms added, 10 MB", huge, digits=0)
+        del clients["modern"]
+        row("ms added, 10 MB result", added(clients, 1000, 1 if quick else 5, 10_000), digits=0)
     starts = {name: [] for name in commands}
     for _ in range(1 if quick else 5):
         for name, command in commands.items():
@@ -192,10 +218,16 @@ def main(quick):
     start = {name: statistics.median(each) for name, each in starts.items()}
     row("start-up, s", start, "below FastMCP", start["harness"] < start["FastMCP"])
     row("memory, MB", memory, "below FastMCP", memory["harness"] < memory["FastMCP"], 0)
-    with Stdio(echo(500)) as direct, Stdio(ours(500)) as wide:
-        row("ms added, 200 B, among 500 tools", added({"direct": direct, "harness": wide}, 200, 1000 // scale))
-        row("ms to list 500 tools", {"harness": 1000 * min(wide.request("tools/list", {})[1] for _ in range(5))})
-    row("ms in all over HTTP, 200 B", {"harness": over_http(1000 // scale)})
+    with ExitStack() as stack:
+        clients = {name: stack.enter_context(Stdio(*command)) for name, command in gateways(500).items()}
+        row("ms added, 200 B, among 500 tools", added(clients, 200, 100 // scale))
+        lists = [{name: client.request("tools/list", {})[1] for name, client in clients.items()} for _ in range(5)]
+        row("ms to list 500 tools", {name: 1000 * statistics.median(each[name] for each in lists) for name in clients})
+    for era in ("2025-11-25", "2026-07-28"):
+        with Stdio(echo()) as direct, Http("harness", era > "2026") as own, Http("FastMCP", era > "2026") as peer:
+            clients = {"direct": direct, "harness": own, "FastMCP": peer}
+            row(f"ms added over HTTP, 200 B, {era}", added(clients, 200, 500 // scale))
+            row(f"ms added over HTTP, 100 KB, {era}", added(clients, 100_000, 100 // scale))
     calls, sizes = 100_000 // scale**2, []
     with Stdio(ours()) as client:
         for number in range(1, calls + 1):
