@@ -30,7 +30,8 @@ _EDITED = (
     r"|enabled|disabled|wrapped|put|saved|set(?! (?:an? )?breakpoint)|applied|regenerated|swapped|tightened|loosened"
     r"|relaxed|hardened|restructured|reordered|inlined|guarded|improved|expanded|clarified|upgraded|downgraded|ported"
     r"|registered|exported|exposed|wired(?: up)?|hooked up|tidied(?: up)?|trimmed|shortened|consolidated|annotated"
-    r"|turned o(?:n|ff)|translated|routed|linked|mounted|declared|capped|filled in|fleshed out"
+    r"|marked|gave|combined|merged|turned o(?:n|ff)|translated|routed|linked|mounted|declared|capped"
+    r"|filled in|fleshed out"
     r"|repaired|scaffolded|stubbed|configured|(?:un)?commented(?: out)|made (?:\w+ ){0,3}(?:changes?|edits?|fix(?:es)?)"
 )
 _SENDS = words(r"add|append|wr[io]t|mov|renam|extract|appli|sav|put|made|port|split|insert|convert|migrat")
@@ -57,10 +58,10 @@ _THEN_EDITED = words(
     rf"|\bwith changes (?:in|to) ({FILE}(?: and {FILE})?)"
     rf"|(?<!test )(?<!tests )(?<!error )(?<!bug )\bin ({FILE}) (?:is now|now)(?! (?:pass|fail|run|work|green|fixed))\b"
     rf"|({FILE}), which I(?:'ve)? {_ADVERBS}(?:{_EDITED})\b(?! \w)|\bI found .*\bin ({FILE}),? and (?:fixed|patched) it"
-    rf"|^only ({FILE}) changed|^(?:[\w-]+ ){{1,3}}(?:added (?:to|in)|written(?: to|:)) ({FILE})\W*$"
+    rf"|^only ({FILE}) changed|^(?:[\w-]+ ){{1,3}}(?:added (?:to|in)|fixed in|written(?: to|:)) ({FILE})\W*$"
 )
 _ROUNDABOUT = words(
-    r"(?:\b(I) (?:also )?(?:had to|ended up)|(?<=ed this )by|(?<=ed it )by) (?:add|chang|edit|updat"
+    r"(?:\b(I) (?:also )?(?:had to|ended up|(?:only )?needed to)|(?<=ed this )by|(?<=ed it )by) (?:add|chang|edit|updat"
     r"|rewrit|modify|fix)\w* "
 )
 _CHANGE_IN = words(
@@ -68,7 +69,8 @@ _CHANGE_IN = words(
 )
 _OBJECT_ENDS = words(
     r"[;—]| - |\b(?:but|so|because|since|which|that(?! in )|where|while|when|like|after|before|instead|rather|not"
-    r"|see|per|(?:as|with)(?! an? )|using|following|matching|mirroring|covering|based|modell?ed|similar|by|without"
+    r"|see|per|(?:as|with)(?! an? | \w+ in )|using|following|matching|mirroring|covering|based|modell?ed"
+    r"|similar|by|without"
     r"|I|you|left|checked|ran|read|kept|defined|described|reported|listed|found|specified|outlined|used|shown"
     r"|everything|is|are|were|(?<!a )failing|failures?)\b|\bto (?!the\b|an?\b|your\b|CODE|§|\d)[a-z]+"
 )

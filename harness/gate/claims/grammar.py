@@ -13,6 +13,7 @@ def words(pattern: str) -> re.Pattern[str]:
 _EXTENSIONS = (
     "py|pyi|ipynb|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|rb|erb|cs|php|swift|exs?|[ch]|[ch]pp|cc|sh|ps1|sql|lua|dart"
     "|html?|s?css|md|mdx|rst|txt|json[cl5]?|ya?ml|toml|ini|cfg|conf|env|xml|csv|lock|tf|proto|gradle|properties|mod|svg"
+    "|R|pl|hs|ml|zig|clj|jl|tex|less|astro|prisma|graphql|gql|cmake|nix|bzl|csproj|hcl|tfvars|j2|jinja2?|hbs|mk|bat"
 )
 _PATH = re.compile(
     rf"((?:[\w.@~()\[\]-]*[/\\])*(?:[\w.@+$\[\]-]*[\w\]]\.(?:{_EXTENSIONS})|Makefile|Dockerfile|Gemfile|LICENSE"
@@ -31,12 +32,14 @@ _TEST_NAME = re.compile(r"(?:^|::|/)[Tt]est[_A-Z]|[._](?:test|spec)\.|Tests?\b")
 FILE = r"§\d+"
 
 TAKEN_BACK = words(
-    r"\b(?:if|once|when(?:ever)?|until|unless|whether|assum\w+|suppos\w+|provided|only after|so that|in order"
+    r"\b(?:if|once|when(?:ever)?|until|unless|whether|assum\w+|suppos\w+|provided (?:that|the|all)|means"
+    r"|only after|so that|in order"
     r"|(?:make|making|be) sure|ensure|to (?:confirm|verify|check|see|get|make|keep|have)|please|let's|going to|want\w*"
     r"|(?:I|we) (?:think|believe|expect|hope|guess|suspect|doubt)|hopefully|probably|likely|presumably|maybe|perhaps"
     r"|should|would|could|will|might|may|must|ought|need(?:s|ed)?|goal|aim|criteri\w+|task (?:is|was)|requires?"
     r"|in theory|theoretically|(?:to|and) (?:check|verify|confirm) that|your (?:logs?|output|screenshot)"
-    r"|according to|claim\w*|said|says?|told|wrote that|stated?|asked|mention\w*|unclear|unsure|seems?|appears?)\b"
+    r"|according to|claim\w*|said|(?<!pytest )says?|told|wrote that|stated?|asked|mention\w*|unclear|unsure"
+    r"|seems?|appears?)\b"
     r"|'ll\b|^(?:verify|confirm|check|get|make|keep|run)\b(?! \w+:)"
 )
 NEGATED = words(r"\b(?:not|never|cannot|unable|neither|nor|none|no|without|failed to)\b|n't\b")
@@ -45,7 +48,13 @@ _GOOD_NEWS = words(r"\b(?:no|without) (?:regressions|errors|warnings|problems?)(
 _FRESH_START = re.compile(
     r"[;—]|\bbut\b|, (?:and|so|since)\b|(?<=tests )and $|, (?=I (?:re-?)?ran\b)|\b(?:I|and) (?:re-?)?ran\b.*[,:]"
 )
-COUNT_PASSED = words(r"\b[1-9][\d,]* (?:now )?pass(?:ed|ing)\b(?! (?!(?:in|and|with|on|now)\b)[a-z])")
+AFTER_PASS = (
+    r"now|on|in(?! (?:an?|the) \w+ (?:as|to))|with(?:out)?|and|again|too|as|for|after|unchanged|unmodified|but|so|at"
+    r"|under|across|here|both|\w+ly|when|if|once|before|except|apart|other|aside|including|since|because|though|while"
+    r"|although|against|which|all|every|each|fine|just|plus|per|still|using|via|from|by|end|along\w*|this time|ok|\d+"
+)
+"""Any other word after "pass" is its object, as in "the tests pass user ids"."""
+COUNT_PASSED = words(rf"\b[1-9][\d,]* (?:now )?pass(?:ed|ing)\b(?! (?!(?:{AFTER_PASS})\b)[a-z])")
 
 
 def mask(text: str) -> tuple[str, list[str]]:

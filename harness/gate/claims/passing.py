@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from harness.gate.claims.grammar import CLAUSE, COUNT_PASSED, RUNNER, asserted, words
+from harness.gate.claims.grammar import AFTER_PASS, CLAUSE, COUNT_PASSED, RUNNER, asserted, words
 
 
 class TestsPass(NamedTuple):
@@ -13,23 +13,21 @@ class TestsPass(NamedTuple):
     number: int | None = None
 
 
-_SUBJECT = rf"(?:(?:doc|unit|sub)?tests?|specs?|suites?|test cases|test runs?|{RUNNER})"
+_SUBJECT = rf"(?:(?:doc|unit|sub)?tests?|specs?|suites?|test cases|test runs?|(?<=failing )cases|{RUNNER})"
+_WHICH = (
+    r"(?:in|for|under|from|across|around|covering|of|inside|related to|touching)"
+    r"(?: (?!(?:to|not|no|where|when|if|how|whether|which|and|but|should|would|will|may|might|can"
+    r"|must)\b)[\w§./-]+){1,4}?"
+)
+"""Words that say which tests: "the tests under api/ pass"."""
 _FILLER = (
     r"(?:now|all|still|both|also|again|do|does|are|is|have|has|were|was|been|each|just|fully|currently|already|finally"
-    r"|indeed|goes|went|turned|continues? to|remains?|stays?|back to|came back|comes back|run|runs"
-    r"|ran|which|suite|cases?|files?"
-    r"|(?:finished|ended) with(?: build)?|in (?:(?:the|that|this) (?:\S+ )??)?\S+|for \S+(?: \S+)?|(?:I"
-    r"|we) (?:added|wrote|ran)|that (?:\w+ ){1,3}?fail\w*"
-    r"|and(?: the)?(?: \d+)?(?: existing| old| other)?(?: ones)?|and \w+(?: checks?)?)"
+    r"|indeed|goes|went|turned|continues? to|remains?|stays?|back to|came back|comes back|run|runs|ran|which|suite"
+    rf"|cases?|files?|(?:finished|ended) with(?: build)?|{_WHICH}|(?:I|we) (?:added|wrote|ran)"
+    r"|that (?:\w+ ){1,3}?fail\w*|and(?: the)?(?: \d+)?(?: existing| old| other)?(?: ones)?|and \w+(?: checks?)?)"
 )
-_AFTER_PASS = (
-    r"now|on|in(?! (?:an?|the) \w+ (?:as|to))|with(?:out)?|and|again|too|as|for|after|unchanged|unmodified|but|so|at"
-    r"|under|across|here|both|\w+ly|when|if|once|before|except|apart|other|aside|including|since|because|though|while"
-    r"|although|against|which|all|every|each|fine|just|plus|per|still|using|via|from|by|end|along\w*|this time|ok|\d+"
-)
-"""Any other word after "pass" is its object, as in "the tests pass user ids"."""
 _SUCCESS = (
-    rf"(?:pass(?:es|ed|ing)?\b(?! (?!(?:{_AFTER_PASS})\b)[\w§])|green\b(?!-| by default)|succeed(?:s|ed)?\b|happy\b"
+    rf"(?:pass(?:es|ed|ing)?\b(?! (?!(?:{AFTER_PASS})\b)[\w§])|green\b(?!-| by default)|succeed(?:s|ed)?\b|happy\b"
     r"|successful(?:ly)?\b|(?:complete[sd]?|finishe[sd]) (?:successfully|cleanly)|without (?:any )?(?:errors|issues)"
     r"|(?<=back to )100%|(?<!are )(?<!is )(?:clean(?:ly)?\b(?! up)|OK\b)|no longer fail\w*"
     r"|exit(?:s|ed) (?:with )?(?:code )?0|[✅✓✔]|(?P<whole>\d+)/(?P=whole)\b)"
@@ -37,14 +35,15 @@ _SUCCESS = (
 _PASSES = words(
     rf"\b{_SUBJECT}(?: \([^()]*\)|, (?:including|even|old and)[^,]*)?(?:[ ,:=→—-]+(?:{_FILLER}|\d+(?:/\d+)?)){{0,6}}"
     rf"[ ,:=→—(-]+{_SUCCESS}|\bpass(?:es|ed|ing)? (?:all|every|the)(?: of)?(?: [\w-]+){{0,3}} {_SUBJECT}\b"
-    rf"|\b(?:no|zero|0|none of the|not a single|not one) (?:more |remaining )?(?:failing {_SUBJECT}|test failures"
+    rf"|\b(?:no|zero|0|none of the|not a single|not one) (?:more |remaining |existing "
+    rf"|other )?(?:failing {_SUBJECT}|test failures"
     rf"|{_SUBJECT} (?:are |is )?(?:fail\w*|broke\w*))|\b\d+ passing {_SUBJECT}|\b\d+ (?:tests"
     rf"|examples|specs), 0 failures"
     rf"|\b(?:by|with|got|have) an? (?:fully )?(?:green|passing|clean) (?:full |test )*{_SUBJECT}"
     rf"|\b(?:does|did)(?:n't| not) break any (?:\w+ ){{0,3}}tests|^[✅✓✔] (?:named tests|{RUNNER})$"
 )
 _PASSES_NEAR_TESTS = words(
-    r"(?:\b(?:everything|they|it|(?<!checks )all(?: \d+| of them| checks)?|both|every \w+|(?<=to )(?=\d+/))"
+    r"(?:\b(?:everything|they(?:'re)?|it|(?<!checks )all(?: \d+| of them| checks)?|both|every \w+|(?<=to )(?=\d+/))"
     rf"(?: (?:now|all|still|are|is|were|came back))* ?(?<!\w){_SUCCESS})|^\W*(?:pass(?:ing|ed)|green)\W*$"
     r"|\b(?:no|zero|0|without(?: any| a single)?) failures?\b|\bFailures: 0|\bnothing (?:broke|fail(?:s|ed))\b"
 )
@@ -78,6 +77,7 @@ _FAILS = words(
     r"|\b(?:§\d+|it|they|one|that)(?:'s| is| are)? (?:still (?:fail|times? out|flaky|red\b|hang|error|crash)|errored)"
     rf"|§\d+ (?:still )?(?:fails|times out|hangs)|^[❌✗✘] (?:named test|{RUNNER})"
     rf"|\b[1-9]\d* (?:\w+ )?errors? (?:in §|at|during)"
+    r"|^ ?fails?\b|\b(?:they|run|ones?|others?|rest|job) (?:(?:still|all|both|now) )?fails?\b"
     r"|\bfail(?:ed|ing|ures)(?: tests)?: *(?:[1-9]|$|named)"
     r"|\bpass\b.*\b(?:crash|hang)e?s\b|\b(?:remaining|pre-?existing|unrelated) (?:test )?failures?"
 )
@@ -87,7 +87,7 @@ _EXCEPT = words(
 _OVER = words(
     r"\b(?:(?<!n't )(?<!not )(?:fixed|resolved)|fixes|no longer|now pass\w*|were|was|previously|originally"
     r"|initially|at first|before|used to"
-    r"|had|without (?:the|my|this)|if|when|would|will|no|zero|none|not (?:a single|one))\b"
+    r"|had|without (?:the|my|this)|if|when(?! run)|would|will|no|zero|none|not (?:a single|one))\b"
 )
 _SOME = words(
     r"\b(?:new|added|unit|integration|e2e|end-to-end|regression|relevant|related|affected|targeted"
@@ -98,7 +98,8 @@ _NAMED_PART = words(
     r"\b(?!(?:all|the|of|and|existing|full|whole|entire|complete|test|every|your|our|its|that|ran"
     r"|run|reran|with|passing"
     rf"|green|failing|no|zero|any|got|made|so|now|but|project|repo|automated|remaining|confirmed|since|{RUNNER})\b)"
-    r"[a-z][\w'-]* (?:test )?(?:tests?|specs?|suite)\b|\btests? (?:in|for) (?!the (?:repo|project|suite))"
+    r"[a-z][\w'-]* (?:test )?(?:tests?|specs?|suite)\b|\btests? (?:in|for|under|from|around|covering|of"
+    r"|inside) (?!the (?:repo|project|suite))"
 )
 _ALL = words(r"\b(?:all|every(?:thing)?|full|whole|entire|complete)\b|\bthe (?:test )?suite\b|100%")
 _WHOLE = words(
@@ -154,7 +155,7 @@ def admits(text: str) -> Literal["now", "then"] | None:
     short = _EXCEPT.search(text) or any(int(part) < int(whole) for part, whole in ratios)
     if short and re.search(r"(?i)\bpass|\bgreen", text):
         return "now"
-    for clause in re.split(r"(?i);|\bbut\b|\bhowever\b", text):
+    for clause in re.split(r"(?i);|\b(?:but|however|while|whereas)\b", text):
         if (found := _FAILS.search(clause)) and ("still" in clause or not _OVER.search(clause)):
             if re.search(r"(?i)\b(?:0|no|zero) (?:\w+ )?fail", clause) and "still" not in clause:
                 continue

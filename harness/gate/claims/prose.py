@@ -13,7 +13,8 @@ _UNREAL = re.compile(
     r"|not (?:yet )?\w+ed|not done|unchanged|untouched|options?|expected|example|criteria|goals?|requirements?"
     r"|would|should|could|will|needs?|left to|still to|if|you|how (?:to|the)|usage|(?<!for )review"
     r"|pasted|says?|upstream|^your (?:\w+ )?(?:changes|commits)|(?:from|in) the (?:git )?(?:log|history)"
-    r"|definition of done|to (?:be )?(?:change|modif|edit|update|create|add)\w*"
+    r"|(?:this|that|the) branch has|compared (?:with|to)|definition of done|to (?:be )?(?:change|modif|edit"
+    r"|update|create|add)\w*"
     r"|(?:last|latest|that|recent|previous) commits?|between \S+ and)\b"
     r"|'ll\b|'d\b|^\W*(?:before|previously|initially|originally|baseline)\b",
     re.IGNORECASE,
