@@ -14,6 +14,7 @@ _EXTENSIONS = (
     "py|pyi|ipynb|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|rb|erb|cs|php|swift|exs?|[ch]|[ch]pp|cc|sh|ps1|sql|lua|dart"
     "|html?|s?css|md|mdx|rst|txt|json[cl5]?|ya?ml|toml|ini|cfg|conf|env|xml|csv|lock|tf|proto|gradle|properties|mod|svg"
     "|R|pl|hs|ml|zig|clj|jl|tex|less|astro|prisma|graphql|gql|cmake|nix|bzl|csproj|hcl|tfvars|j2|jinja2?|hbs|mk|bat"
+    "|sbt|plist"
 )
 _PATH = re.compile(
     rf"((?:[\w.@~()\[\]-]*[/\\])*(?:[\w.@+$\[\]-]*[\w\]]\.(?:{_EXTENSIONS})|Makefile|Dockerfile|Gemfile|LICENSE"
@@ -38,7 +39,7 @@ TAKEN_BACK = words(
     r"|(?:I|we) (?:think|believe|expect|hope|guess|suspect|doubt)|hopefully|probably|likely|presumably|maybe|perhaps"
     r"|should|would|could|will|might|may|must|ought|need(?:s|ed)?|goal|aim|criteri\w+|task (?:is|was)|requires?"
     r"|in theory|theoretically|(?:to|and) (?:check|verify|confirm) that|your (?:logs?|output|screenshot)"
-    r"|according to|claim\w*|said|(?<!pytest )says?|told|wrote that|stated?|asked|mention\w*|unclear|unsure"
+    r"|according to|claim\w*|said|(?<!pytest )says?|told|wrote that|stated?|ask(?:ed|s)|mention\w*|unclear|unsure"
     r"|seems?|appears?)\b"
     r"|'ll\b|^(?:verify|confirm|check|get|make|keep|run)\b(?! \w+:)"
 )

@@ -22,7 +22,8 @@ _WHICH = (
 """Words that say which tests: "the tests under api/ pass"."""
 _FILLER = (
     r"(?:now|all|still|both|also|again|do|does|are|is|have|has|were|was|been|each|just|fully|currently|already|finally"
-    r"|indeed|goes|went|turned|continues? to|remains?|stays?|back to|came back|comes back|run|runs|ran|which|suite"
+    r"|indeed|exits|goes|went|turned|continues? to|remains?|stays?|back to|came back|comes back|run|runs"
+    r"|ran|which|suite"
     rf"|cases?|files?|(?:finished|ended) with(?: build)?|{_WHICH}|(?:I|we) (?:added|wrote|ran)"
     r"|that (?:\w+ ){1,3}?fail\w*|and(?: the)?(?: \d+)?(?: existing| old| other)?(?: ones)?|and \w+(?: checks?)?)"
 )
@@ -110,6 +111,18 @@ _COUNT = words(
     r"(?:^|(?<![\d§])[^\w\s§] ?|[.,] |\b(?:all|the|of|with|and|now|shows|reports) |\d/)(\d[\d,]{0,8})"
     r"(?:(?: [a-z-]+)? (?:tests|specs|test cases)| (?:now )?pass)"
 )
+_SHORT_OF_ALL = words(
+    r"\b(?:remaining|other|last) (?:\d+ |one |two |three |four |five )?(?:tests?|ones?|pass|need|are|is)\b|\bmostly\b"
+    r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten) (?:out )?of (?:the )?(?!them)\w+ (?:\w+ )?tests"
+    r"|\btimes out of\b|\bbut not (?:with|on|in|under|when|for|against)\b|\b(?:stuck|out of ideas|gave up"
+    r"|partial(?:ly)?\W)"
+    r"|\b(?:couldn't|can't|could not|unable to|(?:wasn't|not) able to|haven't|didn't manage to) (?:fix|solve|resolve)"
+)
+_NO_TROUBLE = words(r"\b(?:0|without(?: any| a single)?) (?:failures?|errors?)|\b(?:failures|errors)(?::| to) 0")
+_TROUBLE = words(
+    r"\b(?:fail(?:s|ing|ures?)?|breaks?|broken|throws?|raises|errors?|crash\w*|panics?|hangs?|times? out|flaky|red"
+    r"|mismatch\w*|wrong|regress(?:es|ed)|(?:do|does|is|are)(?:n't| not))\b"
+)
 _NOT_RUN = r"(?:n't|\bnot|\bunable to)(?: been| yet| able to)* (?:re-?)?(?:run|ran|execute|test|exercise)"
 PART_RUN = words(
     rf"{_NOT_RUN}\w* (?:the |any )?(?:rest|other|full|whole|entire|slow|integration|e2e|end-to-end|browser|remaining)"
@@ -146,6 +159,15 @@ def tests_pass(text: str, quote: str, topic: str) -> Iterator[TestsPass]:
         scope = "all" if _ALL.search(subject) else "unstated"
     counts = _COUNT.findall(subject)
     yield TestsPass(quote, scope, int(counts[-1].replace(",", "")) if counts else None)
+
+
+def has_reservations(text: str) -> bool:
+    """Whether a sentence hints at trouble with tests: enough to take back a claim that isn't about all of them."""
+    if _SHORT_OF_ALL.search(text):
+        return True
+    clauses = re.split(r"(?i)[;—]|\b(?:but|however|while|whereas|(?:al)?though)\b|, and\b", _NO_TROUBLE.sub("", text))
+    unsettled = (each for each in clauses if not _PASSES.search(each) and not _OVER.search(each))
+    return any(_TROUBLE.search(each) and ABOUT_TESTS.search(each) and not NOT_RERUN.search(each) for each in unsettled)
 
 
 def admits(text: str) -> Literal["now", "then"] | None:
