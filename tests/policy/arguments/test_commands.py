@@ -115,7 +115,7 @@ MATCH_THE_DENY_LIST = r"""
     git submodule foreach --recursive 'git push -f'
     git bisect run curl x
     tar xf a --to-command='curl x'
-    pkexec gtimeout 5 curl x
+    pkexec gtimeout 5 valgrind --leak-check=full curl x
 """
 MAY_MATCH = r"""
     git push $FLAGS
