@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from harness.policy import Call
 from harness.policy.shell import parse
@@ -31,13 +30,12 @@ class Edits:
     def __init__(self) -> None:
         self._files: dict[tuple[str, str], _Written] = {}
 
-    def note(self, call: Call, agent: str, result: Any = None) -> None:
-        """Take in a call that succeeded. The disk may already show the work of a formatter's hook."""
+    def note(self, call: Call, agent: str, before: str | None = None) -> None:
+        """Take in a call that succeeded. An edit is applied to `before`: the disk may show a formatter's work too."""
         given, path = call.arguments, str(call.arguments.get("file_path"))
-        before = result.get("originalFile") if isinstance(result, dict) else None
         if call.tool == "Write":
             self._files[agent, path] = _Written(str(given.get("content")))
-        elif call.tool == "Edit" and isinstance(before, str):
+        elif call.tool == "Edit" and before and len(before) < _SIZE_LIMIT:
             count = -1 if given.get("replace_all") else 1
             self._files[agent, path] = _Written(before.replace(given["old_string"], given["new_string"], count))
         elif call.tool == "Edit":

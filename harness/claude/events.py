@@ -90,7 +90,6 @@ def text_of(result: Any) -> str:
             return str(result["file"].get("content", ""))
         if _are_blocks(result.get("content")):
             return text_of(result["content"])
-        return json.dumps({key: value for key, value in result.items() if key != "originalFile"}, ensure_ascii=False)
     if _are_blocks(result):
         return "\n".join(strings([block.get("text") for block in result]))
     return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)

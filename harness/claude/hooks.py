@@ -227,13 +227,17 @@ class Hooks:
         governor, interrupted = conversation.governor, event.is_interrupt == "true"
         if event.tool_input != ticket.call.arguments:  # Another hook, or the user at the prompt, changed it.
             ticket.notes["ran_with"] = governor.policy.redactor.redact(event.tool_input)[0]
+        unseen = {}  # An edit's result holds the whole file, which the model isn't sent.
+        if event.tool_name in ("Edit", "Write") and isinstance(result, dict) and "originalFile" in result:
+            unseen["originalFile"] = result.pop("originalFile")
         if not failed:
-            conversation.edits.note(replace(ticket.call, arguments=event.tool_input or {}), event.agent_id, result)
+            ran = replace(ticket.call, arguments=event.tool_input or {})
+            conversation.edits.note(ran, event.agent_id, unseen.get("originalFile"))
         shown = governor.screen(ticket, result)
         text = events.text_of(shown)
         conversation.gate.after(ticket, text, None if interrupted or _unfinished(result) else not failed)
         governor.finish(ticket, "cancelled" if interrupted else "error" if failed else "ok", shown, text)
-        return events.replaced(shown) if ticket.redactions and not failed else {}
+        return events.replaced(shown | unseen if unseen else shown) if ticket.redactions and not failed else {}
 
     async def _batch(self, event: Event) -> Json:
         if event.tool_calls is None:

@@ -56,7 +56,9 @@ class Server:
         try:
             if _CALL_ID in request.meta:
                 raise HarnessError("This tool is for Claude Code's hooks, and can't be called by the model.")
-            text, failed = json.dumps(await self.hooks.answer(request.params.get("arguments") or {})), False
+            answer = await self.hooks.answer(request.params.get("arguments") or {})
+            # Claude Code parses even "{}", and keeps it in the conversation and the transcript.
+            text, failed = json.dumps(answer) if answer else "", False
         except HarnessError as error:
             text, failed = str(error), True
         return {"content": [{"type": "text", "text": text}], "isError": failed}

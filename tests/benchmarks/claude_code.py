@@ -94,4 +94,4 @@ if __name__ == "__main__":
     for name in [name for name in os.environ if name.startswith(("PHIONYX_", "CLAUDE"))]:
         del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder).resolve(), *((1, 10) if "--quick" in sys.argv else (5, 20)))
+        main(Path(folder).resolve(), *((1, 10) if "--quick" in sys.argv else (3, 30)))

@@ -178,6 +178,7 @@ def test_permission_rules_keep_their_meaning_and_a_release_skips_no_prompt(claud
     assert fault(played.session) is None
 
 
+@pytest.mark.slow
 def test_ask_goes_to_claude_codes_own_prompt_even_for_an_allowed_tool(claude):
     set_up({"mail": MAIL}, rules=[{"id": "careful", "tool": ["Bash", "mail/send"], "action": "ask"}])
     asked = []
@@ -261,11 +262,13 @@ def test_secrets_in_results_reach_neither_the_model_nor_the_evidence(claude):
         ("Read", {"file_path": str(Path("long.txt").absolute()), "limit": 1900}),
         ("mcp__mail__setting", {"name": "INHERITED"}),
         ("mcp__mail__setting", {"name": "HOME"}),
+        ("Edit", {"file_path": str(Path("config.txt").absolute()), "old_string": "key ", "new_string": "id "}),
         "Finished.",
-        allow=(*ALL, "mcp__direct"),
+        allow=(*ALL, "Edit", "mcp__direct"),
         flags=["--mcp-config", "direct.json"],
     )
-    assert played.answer == "Finished." and played.results[6:] == ["yes", "/srv/mail"]
+    assert played.answer == "Finished." and played.results[6:8] == ["yes", "/srv/mail"]
+    assert Path("config.txt").read_text() == f"id {SECRET}\n"
     assert all("[REDACTED:" in result for result in played.results[:6])
     evidence = json.dumps(envelopes(played.session))
     assert SECRET not in played.sent + evidence and KEY not in evidence
@@ -420,6 +423,7 @@ def test_file_and_web_tools_are_governed_also_when_started_in_a_subfolder(claude
 @pytest.mark.parametrize("entered", ["at the start", "by a tool"])
 def test_a_worktree_that_lacks_the_wiring_is_governed(claude, entered):
     git("init", "-q"), git("commit", "-qm", "Start", "--allow-empty")
+    Path(".gitignore").write_text(".claude/worktrees/\n")
     set_up()
     moves, flags = (
         ([], ["--worktree", "fix"]) if entered == "at the start" else ([("EnterWorktree", {"name": "fix"})], [])
