@@ -63,11 +63,15 @@ def git(*args):
     return subprocess.run(["git", *identity, *args], check=True, capture_output=True, text=True).stdout
 
 
-def set_up(servers=None, **policy):
-    """Wire the current folder, and add `policy` to the starter policy."""
+def set_up(servers=None, gate=False, **policy):
+    """Wire the current folder, and add `policy` to the starter policy. The gate's server is slow to start."""
     Path(".mcp.json").write_text(json.dumps({"mcpServers": servers or {}}))
     setup.init(Path.cwd(), setup.own_command())
     extend_policy(**policy)
+    if not gate:
+        wired = json.loads(Path(".mcp.json").read_text())
+        del wired["mcpServers"]["harness-gate"]
+        Path(".mcp.json").write_text(json.dumps(wired))
 
 
 def extend_policy(**more):

@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 KEY = "dummy-key-for-a-scripted-api"
+ALL = ("Bash", "Read", "Write", "Agent", "mcp__mail")
 
 
 def cli():
@@ -24,6 +25,10 @@ def cli():
 
 def bash(command, **more):
     return "Bash", {"command": command, **more}
+
+
+def subagent():
+    return "Agent", {"description": "Help", "prompt": "Help.", "run_in_background": False}
 
 
 class Api(ThreadingHTTPServer):
