@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from harness.evals.scorers import evidence_verified as evidence_verified
     from harness.evals.server import governance_server as governance_server
     from harness.policy import Policy as Policy
+    from harness.policy import load_policy as load_policy
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "HarnessError": "harness.errors",
     "Policy": "harness.policy",
+    "load_policy": "harness.policy",
     "envelope_chain_from_directory": "harness.evals.convert",
     "envelope_chain_to_inspect_log": "harness.evals.convert",
     "write_log": "harness.evals.convert",

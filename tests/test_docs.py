@@ -17,7 +17,9 @@ def text(page):
 
 
 def anchors(page):
-    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text(page))}
+    return {
+        re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text(page))
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
