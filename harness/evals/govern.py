@@ -17,6 +17,7 @@ from harness.policy.load import PolicySource, load_policy
 _BY_NAME = "harness/governed"
 
 
+@internals.without_traceback()
 def govern(task: Task, policy: PolicySource = "default") -> Task:
     """Return `task` with every tool call decided by `policy` and signed into the task's own log.
 
@@ -59,6 +60,7 @@ def govern(task: Task, policy: PolicySource = "default") -> Task:
     return governed
 
 
+@internals.without_traceback()
 def govern_named(name: str, policy: PolicySource, arguments: dict[str, Any]) -> Task:
     """The task that `inspect eval NAME` would run, governed."""
     if policy != "default":

@@ -8,8 +8,8 @@ them, and `intercept` says what happens at each.
 import inspect
 import traceback
 from collections import ChainMap
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, chdir, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from functools import wraps
 from importlib import import_module
 from pathlib import PurePath
@@ -24,6 +24,7 @@ from inspect_ai._eval.task.images import message_without_base64_content
 from inspect_ai._sentinel._scope import current_origin
 from inspect_ai._util.background import run_in_background
 from inspect_ai._util.constants import BASE_64_DATA_REMOVED
+from inspect_ai._util.error import PrerequisiteError
 from inspect_ai._util.registry import (
     RegistryInfo,
     has_registry_params,
@@ -58,7 +59,7 @@ from inspect_ai.util._sandbox.identity import sandbox_operation_cwd
 from inspect_ai.util._sandbox.local import LocalSandboxEnvironment
 from pydantic_core import to_json
 
-from harness.errors import HarnessError
+from harness.errors import ConfigError, HarnessError
 
 __all__ = [
     "ActiveSample",
@@ -147,6 +148,19 @@ def wrap(name: str, wrapper: Callable[..., Any]) -> None:
         return await wrapper(original, *args, **kwargs)
 
     setattr(owner, attribute, awaited if inspect.iscoroutinefunction(original) else wrapped)
+
+
+class _Unready(ConfigError, PrerequisiteError):
+    pass
+
+
+@contextmanager
+def without_traceback() -> Iterator[None]:
+    """Have the `inspect` command show a fault in the user's files as its message alone."""
+    try:
+        yield
+    except ConfigError as error:
+        raise _Unready(str(error), markup=False) from None
 
 
 def where_typed(path: object) -> AbstractContextManager[object]:

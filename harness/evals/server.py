@@ -38,6 +38,7 @@ _SAMPLING = Profile(capabilities={"sampling": {}})
 _inspect = internals.mcp_parts()
 
 
+@internals.without_traceback()
 def governance_server(servers: ServersSource) -> MCPServer:
     """The tools of `servers`, behind the policy of the governed task that uses them.
 

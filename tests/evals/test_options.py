@@ -211,6 +211,15 @@ def test_a_wrong_argument_fails_before_the_first_sample(theirs, arguments, named
     assert not Path("evals/notes.txt").exists()
 
 
+def test_the_command_names_a_bad_policy_without_a_traceback():
+    Path("[bold]mine.yaml").write_text("version: 1\nrulez: []")
+    ran = command("inspect", "eval", ROOT / "harness/tasks/governed_agent.py", "-T", "policy=./[bold]mine.yaml")
+    said = ran.stdout + ran.stderr
+    assert ran.returncode == 1
+    assert "[bold]mine.yaml" in said and "rules" in said and "Traceback" not in said
+    assert not list(Path().rglob("*.eval"))
+
+
 @pytest.mark.parametrize("content", [None, "{oops", '{"mcpServers": {"a": {"comand": "x"}}}'])
 def test_a_bad_server_list_fails_when_the_task_is_built(content):
     if content:
