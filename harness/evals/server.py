@@ -109,7 +109,8 @@ class GovernanceServer(_inspect.MCPServerLocal):  # type: ignore[misc,name-defin
         if not spec.shared:
             spec = spec.for_sample(name, dict(store().items())) if spec.per_sample else spec
             upstream = _running(Upstream(name, spec, _in_sandbox if spec.sandbox else connect), sample.closers)
-            upstream.profile = _SAMPLING
+            if not spec.sandbox:  # Inspect's way into a sandbox carries nothing that a server sends unasked.
+                upstream.profile = _SAMPLING
             return upstream
         shared: dict[object, Upstream] = sample.session.shared
         key = (name, spec.model_dump_json())  # A solver may build the same list anew in each sample.

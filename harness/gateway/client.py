@@ -24,10 +24,9 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from harness.gateway import limits
 from harness.gateway.caller import INFO, require
 from harness.governor import Approval, Ticket, visible
-from harness.values import Json, clip, map_strings
+from harness.values import Json
 
 _LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
-_SHOWN_ARGUMENT_LIMIT = 4000
 _APPROVE = {"type": "boolean", "title": "Run this call", "description": "Allows this exact call, once."}
 
 
@@ -126,13 +125,14 @@ class Request:
         return await (self.round.ask(questions) if self.round else self.client.ask(self.channel, questions))
 
     async def approve(self, ticket: Ticket) -> Approval | None:
-        """Put a held call to the person at the host, if the host can show a form."""
+        """Put a held call to the person at the host, if the host can show all of it in a form."""
         if self.client.modern and not self.round:
             return None
-        arguments = map_strings(ticket.shown_arguments, lambda text: clip(text, _SHOWN_ARGUMENT_LIMIT))
         reasons = [f"Rule '{each.rule}': {each.reason}" for each in ticket.asking]
-        shown = json.dumps(arguments, indent=2, ensure_ascii=False).split("\n")
-        lines = [f"harness: allow this call of {ticket.call.tool}?", *shown, *reasons]
+        shown = json.dumps(ticket.shown_arguments, indent=2, ensure_ascii=False)
+        if len(shown) > limits.FORM_CHARACTERS:  # Nobody may approve what they weren't shown.
+            return None
+        lines = [f"harness: allow this call of {ticket.call.tool}?", *shown.split("\n"), *reasons]
         form = {"type": "object", "properties": {"approve": _APPROVE}, "required": ["approve"]}
         question = {"message": "\n".join(map(visible, lines)), "requestedSchema": form}
         try:

@@ -11,6 +11,8 @@ WAITING_CALLS = 1000
 BACKLOG = 10_000
 """Notifications kept for a client that isn't reading; the oldest go first."""
 CLIENTS = 256
+FORM_CHARACTERS = 50_000
+"""Of arguments in an approval form. A longer call is left to `harness approve`."""
 
 CALL_SECONDS = 600.0
 """Of silence: progress restarts the clock, and it stops while a person is being asked."""

@@ -295,3 +295,12 @@ async def test_restarts_and_failed_starts_leave_no_descriptor_open():
         for _ in range(3):
             await wire.call("append", path="effects", line="x", then="exit")
     assert psutil.Process().num_fds() <= before
+
+
+@pytest.mark.parametrize(("asked", "agreed"), [("2024-11-05",) * 2, ("2025-06-18",) * 2, ("1999-01-01", "2025-11-25")])
+async def test_an_older_revision_is_spoken_on_both_sides(asked, agreed):
+    async with served({"a": puppet(ledger="ledger")}, greet=False) as wire:
+        hello = {"protocolVersion": asked, "capabilities": {}, "clientInfo": {"name": "old", "version": "1"}}
+        assert (await wire.request("initialize", hello))["protocolVersion"] == agreed
+        assert said(await wire.call("echo", text="hi")) == "hi"
+    assert received(method="initialize")[0]["params"]["protocolVersion"] == agreed

@@ -201,6 +201,15 @@ async def test_with_nobody_to_ask_the_call_is_deferred(era, capabilities):
     assert not paid()
 
 
+async def test_a_form_shows_all_of_a_call_or_is_not_shown():
+    async with served({"a": BANK}, ASK, "legacy", FORMS, YES) as wire:
+        await wire.call("pay", amount=5, note="x " * 5000 + "the middle" + " x" * 5000)
+        assert "harness approve" in said(await wire.call("pay", amount=6, note="x " * limits.FORM_CHARACTERS))
+    (question,) = wire.questions
+    assert "the middle" in question["params"]["message"]
+    assert paid() == [5]
+
+
 async def test_an_approval_covers_that_exact_call_once():
     async with served({"a": BANK}, ASK, "modern", FORMS) as wire:
         answers = {"inputResponses": {"approval": YES}}

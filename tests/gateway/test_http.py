@@ -159,6 +159,23 @@ async def test_progress_and_approval_forms_reach_a_client_of_either_era():
     assert sent() == ["progress", "pay"] * 2
 
 
+def test_hanging_up_cancels_a_call_and_a_signal_seals_despite_an_open_stream():
+    meta = {META + "protocolVersion": "2026-07-28", META + "clientCapabilities": {}, "progressToken": 1}
+    params = {"name": "progress", "arguments": {"steps": 1, "then": "stall"}, "_meta": meta}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    headers = {**ACCEPT, "MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "progress"}
+    with over_http(OFFICE) as (url, process), httpx2.Client(headers=headers, timeout=60) as http:
+        with http.stream("POST", url, json=message):
+            pass
+        with http.stream("POST", url, json=message):
+            assert post(url, "modern").status_code == 200
+            assert len(received(method="notifications/cancelled")) == 1
+            process.terminate()
+            assert process.wait(60) == 0
+    assert [each["outcome"] for each in records()][:2] == ["cancelled", "ok"]
+    assert report().verified
+
+
 @pytest.mark.parametrize("given", ["short", "a:0123456789abcdef,b:0123456789abcdef", "name:"])
 def test_weak_tokens_are_refused_without_being_shown(given, monkeypatch):
     monkeypatch.setenv(TOKENS, given)
