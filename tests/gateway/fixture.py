@@ -101,7 +101,7 @@ SCHEMAS = {
 }
 OTHERS = ["test_error_handling", "test_tool_with_logging", "test_logging_tool", "test_tool_with_progress", "sized"]
 OTHERS += ["test_missing_capability", "test_trigger_tool_change", "test_trigger_prompt_change", "greet", "slow_compute"]
-OTHERS += ["fail", "exit"]
+OTHERS += ["confirm_delete", "fail", "exit"]
 PROMPTS = {
     "test_simple_prompt": lambda given: [text("Simple.")],
     "test_prompt_with_arguments": lambda given: [text(given)],
