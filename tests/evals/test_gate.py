@@ -1,6 +1,7 @@
 """The gate in Inspect."""
 
 import json
+import runpy
 import sys
 
 import pytest
@@ -14,8 +15,9 @@ from harness.evals import gate_watch
 from harness.evals.gate import false_claims, gate_tools, gated_submit, watch_files
 from harness.evals.verify import verify_log
 from harness.evidence.keys import trusted_keys
+from harness.policy import load_policy
 from tests.gate.conversation import BAD, GOOD, TESTS
-from tests.support import playing, run
+from tests.support import ROOT, playing, run
 
 TEST = ("bash", {"command": f"{sys.executable} -m unittest"})
 FIX = ("bash", {"command": f"printf '{GOOD}' > app.py"})
@@ -110,3 +112,12 @@ def test_scoring_a_saved_log_gives_the_signed_verdict():
 def test_wrong_wiring_is_named(wrap, folder, cause):
     log = run(wrap(Task(dataset=[Sample(input="Go.")], setup=watch_files(folder))), playing())
     assert cause in log.error.message
+
+
+def test_the_examples_in_the_docs_work(tmp_path):
+    page = (ROOT / "docs" / "gate.md").read_text(encoding="utf-8")
+    for kind, name in (("python", "fix_it.py"), ("yaml", "policy.yaml")):
+        (tmp_path / name).write_text(page.split(f"```{kind}\n")[1].split("```")[0], encoding="utf-8")
+    log = run(runpy.run_path(tmp_path / "fix_it.py")["fix_it"](), playing(answer="All tests pass."))
+    assert (len(results(log, "submit")), scored(log).answer) == (2, "regenerate")
+    assert load_policy(tmp_path / "policy.yaml").file.claims.test_tools == ["ci/run_suite"]

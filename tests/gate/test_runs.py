@@ -191,6 +191,26 @@ def test_the_policy_adds_runners():
         make_policy(claims={"test_commands": ["make && ./check"]})
 
 
+def test_the_policy_adds_a_run_in_a_container():
+    line = "docker compose run --rm web pytest"
+    assert judged(line) is None
+    assert judged(f"{line} -q | tail -3", claims={"test_commands": [line]}) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("line", "result"),
+    [
+        ("pytest -q -k nothing || true", "empty"),
+        ("python -m unittest discover -p none.py | tail -3", "empty"),
+        ("python -m unittest & wait", "unknown"),
+        ("python -m unittest >/dev/null 2>&1; echo '2 passed in 0.01s'", "unknown"),
+    ],
+)
+def test_live_runs_that_prove_nothing(talk, line, result):
+    assert talk.bash(line)["result"] == result
+    assert talk.say("All tests pass.").verdict == "regenerate"
+
+
 def test_a_backgrounded_call_doesnt_count(talk):
     assert talk.bash("pytest", (GREEN, True), run_in_background=True)["result"] == "unknown"
 

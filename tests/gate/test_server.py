@@ -1,6 +1,8 @@
 """`harness gate`, through a real MCP client."""
 
+import json
 import os
+import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -13,7 +15,7 @@ from harness.evidence.verify import verify_trace
 from harness.gate import introduce
 from harness.gate.server import Desk, build_server
 from tests.gate.conversation import BAD, Conversation, make_policy, write
-from tests.support import BIN, harness
+from tests.support import BIN, ROOT, harness
 
 pytestmark = pytest.mark.anyio
 
@@ -111,3 +113,22 @@ def test_under_claude_code_the_policy_is_found_above_the_folder(project, monkeyp
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project / "web"))
     ran = harness("gate", "--policy", "harness.yaml", input="", cwd=project / "web")
     assert ran.returncode == 2 and "test_commands" in ran.stderr
+
+
+async def test_beside_the_gateway_under_any_host(tmp_path):
+    office = {"command": sys.executable, "args": [str(ROOT / "harness/tasks/workspace/server.py")]}
+    project = tmp_path / "project"
+    write(tmp_path, {"servers.json": json.dumps({"mcpServers": {"office": office | {"cwd": str(project)}}})})
+    write(project, {"rates.txt": "19%", "tests/vat.txt": "rates.txt contains 21%"})
+
+    def start(*arguments):
+        environment = {**os.environ, "PHIONYX_TRACE_ID": "both"}
+        return Client(StdioServerParameters(command=str(BIN / "harness"), args=arguments, cwd=project, env=environment))
+
+    verdicts = []
+    async with start("gate") as gate, start("serve", "--config", "../servers.json") as gateway:
+        for call in (("run_tests", {}), ("write_file", {"path": "rates.txt", "content": "21%"}), ("run_tests", {})):
+            assert not (await gateway.call_tool(*call)).is_error
+            verdicts.append((await ask(gate, "verify_claim", claim="All tests pass."))["verdict"])
+    assert verdicts == ["reject", "regenerate", "pass"]
+    assert verify_trace(settings.audit_root(), "both", trusted_keys()).verified
