@@ -15,6 +15,7 @@ from harness.claude import wiring
 from harness.claude.transcript import unrecorded
 from harness.evidence.envelope import stamp
 from tests import peers
+from tests.browser import browser, viewer
 from tests.claude.project import (
     MAIL,
     RULES,
@@ -51,7 +52,8 @@ def kill_gateway(claude):
         os.sched_yield()
 
 
-def test_from_init_to_inspect(claude, home):
+@pytest.mark.parametrize("viewed", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_from_init_to_inspect(claude, home, viewed):
     Path("calc.py").write_text("def add(a, b):\n    return a - b\n")
     Path("test_calc.py").write_text("from calc import add\n\ndef test_add():\n    assert add(1, 2) == 3\n")
     Path(".gitignore").write_text("__pycache__\n.pytest_cache\neffects.log\n")
@@ -106,6 +108,11 @@ def test_from_init_to_inspect(claude, home):
     assert sample.messages[0].text == "Fix add, and tell ann@example.test."
     assert [event.function for event in sample.events if event.event == "tool"] == [each[0] for each in calls(trace)]
     assert sample.output.completion == played.answer
+    if viewed:
+        with viewer(home / "logs") as view, browser() as page:
+            page.goto(view.url(path, sample=sample.id, tab="messages"))
+            page.get_by_text("cp ~/.ssh/id_rsa copied").first.wait_for()
+            assert not page.problems
 
 
 def test_with_the_gateway_killed_no_tool_runs(claude):
