@@ -146,5 +146,6 @@ def _check_shards(merge: EvalShards, opened: dict[str, Json], held: int, dataset
         raise Fault("coverage", f"a shard is missing: the {len(shards)} here hold {held} of {wanted} samples")
     if len(shards) < (listed := sum(entry.samples > 0 for entry in merge.ledger)):
         raise Fault("coverage", f"a shard is missing: the header lists {listed}, and {len(shards)} are here")
-    keys = {own["key"] for own in opened.values()}
-    report.notes.append(f"Merged from {len(shards)} shards, signed by {len(keys)} keys.")
+    keys = len({own["key"] for own in opened.values()})
+    parts = f"{len(shards)} shard{'s' * (len(shards) > 1)}"
+    report.notes.append(f"Merged from {parts}, signed by {keys} key{'s' * (keys > 1)}.")

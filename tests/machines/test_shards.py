@@ -1,6 +1,7 @@
 """One eval on three machines, each with a home and a key of its own."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -15,8 +16,8 @@ from harness.evals.logs import read_samples
 from harness.evals.verify import verify_log
 from harness.evidence.keys import export, trusted_keys
 from harness.tasks.governed import governed
-from tests.machines.fleet import as_options, machine, run_shard, sent, task_args
-from tests.support import command, harness
+from tests.machines.fleet import as_options, environment, machine, run_shard, sent, task_args
+from tests.support import ROOT, command, harness
 
 pytestmark = pytest.mark.xdist_group("shards")
 
@@ -184,3 +185,16 @@ def test_a_member_slipped_into_the_archive_is_caught(fleet, name):
         archive.writestr(name, archive.read("samples/1_epoch_1.json").replace(b"friend1", b"forged"))
     assert len(read_eval_log("run.eval").samples) == 7
     assert name in verify_log("run.eval", fleet.keys).fault
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_the_commands_in_the_docs(tmp_path):
+    workers, merger = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/many-machines.md").read_text("utf-8"), re.DOTALL)[:2]
+    said = ""
+    for at, lines in enumerate([*workers.split("\n\n"), merger]):
+        for line in (line for line in lines.splitlines() if not line.startswith("#")):
+            ran = command(*line.split(), env=environment(tmp_path / f"machine{at}"))
+            assert ran.returncode == 0, ran.stdout + ran.stderr
+            said += ran.stdout
+    assert "Merged from 2 shards, signed by 2 keys.\nVerified" in said
