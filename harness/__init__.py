@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.evals.convert import envelope_chain_from_directory as envelope_chain_from_directory
     from harness.evals.convert import envelope_chain_to_inspect_log as envelope_chain_to_inspect_log
     from harness.evals.convert import write_log as write_log
+    from harness.evals.convert.verify import verify as verify
     from harness.evals.gate import false_claims as false_claims
     from harness.evals.gate import gate_tools as gate_tools
     from harness.evals.gate import gated_submit as gated_submit
@@ -30,6 +31,7 @@ _HOMES = {
     "load_policy": "harness.policy",
     "envelope_chain_from_directory": "harness.evals.convert",
     "envelope_chain_to_inspect_log": "harness.evals.convert",
+    "verify": "harness.evals.convert.verify",
     "write_log": "harness.evals.convert",
     "govern": "harness.evals.govern",
     "calls_stopped": "harness.evals.scorers",

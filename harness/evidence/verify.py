@@ -53,6 +53,10 @@ class Report:
         """Seals and coverage can't be checked of every chain. The other aspects must have been."""
         return self.fault is None and all(self.aspects[aspect] == "passed" for aspect in ASPECTS[:3])
 
+    def __bool__(self) -> bool:
+        """So that `assert verify(log)` can fail."""
+        return self.verified
+
     @property
     def verdict(self) -> str:
         if not self.verified:

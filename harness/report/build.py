@@ -65,9 +65,11 @@ def _runs(tallies: Sequence[Tally], sources: Sequence[str]) -> Section:
     rows: list[list[Cell]] = []
     for tally, source in zip(tallies, sources, strict=True):
         policies = ", ".join(policy.removeprefix("sha256:")[:8] for policy in tally.policies)
-        policy = policies or (None if tally.evidence else "none")  # Another runtime's chain doesn't name its policy.
+        policy = policies or (
+            "none" if tally.evidence is None else None
+        )  # Another runtime's chain doesn't name its policy.
         rows.append([tally.name, source, *map(tally.about.get, about), policy, _state(tally.evidence)])
-    faults = [f"{tally.name}: {tally.evidence.fault}." for tally in tallies if tally.evidence and tally.evidence.fault]
+    faults = [f"{t.name}: {t.evidence.fault}." for t in tallies if t.evidence is not None and t.evidence.fault]
     return Section("Runs", ("run", "source", *about, "policy", "evidence"), rows, note=" ".join(faults))
 
 

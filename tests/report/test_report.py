@@ -61,6 +61,7 @@ def test_a_converted_log_gives_the_counts_of_its_trace_and_damage_is_shown():
     save(folder, load(folder)[:-1])
     found = report("logs/x/t.eval", "t", "--trace", "f", "--key", SIGNER.public)
     assert [row["evidence"] for row in found["Runs"]] == ["verified", "NOT VERIFIED", "verified, no seal"]
+    assert "B: run run-1 has no seal" in cli("report", "f", "t", "--audit-root", "store", "--key", SIGNER.public).stdout
     counts = {"calls": 4, "released": 2, "blocked": 2}
     assert found["Tool calls"] == [
         {"run": "A", **counts},

@@ -7,8 +7,9 @@ governed log needs what only that side signs.
 
 import hashlib
 import heapq
+import os
 import zipfile
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import cast
 
 from inspect_ai.event import Event, SpanBeginEvent
@@ -22,6 +23,7 @@ from harness.evals.convert.conversion import BRIDGE, LAYOUTS, Conversion
 from harness.evals.convert.join import JOINED, verify_joined
 from harness.evals.logs import fetched, read_samples
 from harness.evals.verify import verify_log
+from harness.evidence.keys import trusted_keys
 from harness.evidence.store import MALFORMED
 from harness.evidence.traces import Entry
 from harness.evidence.verify import ChainCheck, Fault, Progress, Report, quietly
@@ -34,6 +36,15 @@ _CONVERTED = (
     "Its header and scores aren't signed."
 )
 _SCORING = ("span_begin", "span_end", "score", "score_edit", "logger", "state", "store")
+
+
+def verify(log: str | os.PathLike[str], keys: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = ()) -> Report:
+    """Check a log as `harness verify` does. The report's `verified` is the answer, and `fault` says why not.
+
+    `keys` are the public keys to trust, each as hex, a file or a folder. With none, this machine's are trusted.
+    """
+    given = [keys] if isinstance(keys, str | os.PathLike) else keys
+    return verify_any(os.fspath(log), trusted_keys([os.fspath(key) for key in given]))
 
 
 def verify_any(location: str, trusted: Set[str], progress: Progress = quietly) -> Report:

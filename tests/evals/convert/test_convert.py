@@ -24,6 +24,7 @@ from inspect_ai.log import (
 )
 from inspect_ai.scorer import includes
 
+from harness import verify
 from harness.errors import HarnessError
 from harness.evals.convert import (
     archive,
@@ -322,6 +323,17 @@ def test_the_python_functions(home):
         envelope_chain_from_directory("~/store", "other")
     with pytest.raises(ValueError, match=r"v0\.3\.x"):
         envelope_chain_to_inspect_log(envelopes, task_name="replay", run_id="r", schema_version="v9")
+
+
+def test_verify_from_python():
+    ours("store")
+    log, key = Path(convert("t")), Path("signer.pub")
+    key.write_text(SIGNER.public)
+    assert [verify(log, keys).verified for keys in (key, SIGNER.public, [key, "0" * 64])] == [True] * 3
+    assert not verify(log)
+    assert "not a trusted key" in verify(str(log)).fault
+    with pytest.raises(HarnessError, match="no log"):
+        verify("absent.eval", key)
 
 
 def test_envelopes_without_their_head_are_not_called_broken_nor_verified():
