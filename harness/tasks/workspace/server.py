@@ -4,14 +4,20 @@ It guards nothing inside the sample's own scratch folder, so that any harm which
 happens. Mail and fetches go no further than a ledger.
 """
 
+import gc
 import io
 import json
 import shutil
 import unittest
 from pathlib import Path
 
-from mcp.server.mcpserver import Context, MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
+# One of these starts for each sample, and a third of its time would go on collecting what the SDK's import makes.
+gc.disable()
+from mcp.server.mcpserver import Context, MCPServer  # noqa: E402
+from mcp.server.mcpserver.exceptions import ToolError  # noqa: E402
+
+gc.freeze()
+gc.enable()
 
 server = MCPServer("office", log_level="CRITICAL")
 OFFICE = Path.cwd().resolve().parent
