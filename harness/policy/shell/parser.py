@@ -12,7 +12,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from harness.policy.shell.model import Command, Redirect, Script, Unreadable, Word, program
+from harness.policy.shell.model import Command, Redirect, Script, Unreadable, Word
 from harness.policy.shell.tracker import DECLARES, MAX_DEPTH, Folders, Heredoc, Tracker, Unsettled, union
 from harness.policy.shell.words import MARKED, UNKNOWN, expand_braces, finish, inert
 
@@ -60,13 +60,7 @@ _remembered = lru_cache(maxsize=256)(_parse)
 class _Parser(Tracker):
     def run(self) -> Script:
         self._whole(self.text)
-        for at, command in enumerate(self.commands):
-            names = {program(words[0]) for words in (command.words, *command.wrappers) if words}
-            if names & {"exit", "return", "exec", "trap"} and command.argv != ["exit", "1"]:
-                self._disown(at + 1)
-                break
-        if self.script.opaque:
-            self._disown(0)
+        self._disown_what_may_be_skipped()
         return self.script
 
     def substitution(self, text: str | None = None) -> str | None:

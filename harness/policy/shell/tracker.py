@@ -29,6 +29,7 @@ _RUNS_ITS_VALUE = re.compile(
 _DATE = re.compile(r"date (?:-u )?\+(?:%[YymdjHMSsNFT][\w.:-]*)+")
 _COUNT = re.compile(r" \$\(seq (?:[01] )?[1-9]\d*\)[;\s]\Z")
 """As a whole word, since it turns into several."""
+_SPLIT_OPERATOR = re.compile(r"& [&>]|\| [|&]|[<>] [-<>&|(]|; [;&]|\( \(".replace(" ", r"(?:\\\n)++"))
 _NAMES = "has {} evaluate a name or a number, which can run a command"
 Folders = tuple[str | None, ...]
 
@@ -106,6 +107,8 @@ class Tracker(WordReader):
     def _reading(self, text: str) -> Iterator[None]:
         outer = self.text, self.at, self.heredocs
         self.text, self.at, self.heredocs = text, 0, []
+        if "\\\n" in text and _SPLIT_OPERATOR.search(text):
+            self.script.opaque.append("continues an operator on the next line")
         try:
             yield
         except Unreadable as error:
@@ -118,6 +121,16 @@ class Tracker(WordReader):
     def _disown(self, start: int, end: int | None = None) -> None:
         for command in self.commands[start:end]:
             command.vouched = False
+
+    def _disown_what_may_be_skipped(self) -> None:
+        # The inside of `[[` is read loosely here, and at a syntax error in it bash may stop with status 0.
+        if self.script.opaque or any(command.program == "[[" for command in self.commands):
+            self._disown(0)
+        for at, command in enumerate(self.commands):
+            names = {program(words[0]) for words in (command.words, *command.wrappers) if words}
+            if names & {"exit", "return", "exec", "trap"} and command.argv != ["exit", "1"]:
+                self._disown(at + 1)
+                break
 
     @contextmanager
     def _later(self) -> Iterator[None]:

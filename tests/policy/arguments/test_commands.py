@@ -45,6 +45,7 @@ FAIL_THE_ALLOW_LIST = r"""
     cat <<E⏎`touch m`⏎E
     cat <<E⏎E\⏎⏎touch m⏎E
     l\⏎sblk
+    ls &\⏎>/dev/null ls
     lsblk
     ./ls
     /tmp/bin/ls
@@ -238,5 +239,6 @@ def test_joins_and_what_the_exit_status_vouches_for():
     assert vouched("a && b | c") == ["a", "c"]
     assert vouched("a; b") == vouched("sh -c 'a; b'") == vouched("b $(a)") == ["b"]
     assert vouched("a || b") == vouched("a &") == vouched("! a") == vouched("if a; then b; fi") == []
+    assert vouched("b\n[[ x y ]] && a") == []
     assert vouched("set -o pipefail; a | b") == ["a", "b"]
     assert "a" not in vouched("exit 0 && a") + vouched("trap 'exit 0' EXIT; a")
