@@ -24,6 +24,7 @@ ON_LOOPBACK = {
 def start_node(bucket, tmp_path, monkeypatch):
     for name, value in ON_LOOPBACK.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # At Ray's 15, workers starve on a busy machine.
     cluster_utils = pytest.importorskip("ray.cluster_utils", reason="needs Ray: pip install '.[ray]'")
     cluster = cluster_utils.Cluster(enable_token_auth=False)
 
