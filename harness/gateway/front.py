@@ -227,7 +227,8 @@ class Front:
             await self._give_roots(request, listed.upstream)
             call = await self.gateway.call_for(governor, listed, arguments, call_id)
         except (MCPError, UpstreamError) as error:
-            tool = f"{listed.upstream.name}/{listed.tool}" if listed else name
+            notes = governor.policy.redactor.redact(notes)[0]  # An unknown name can be any text.
+            tool = f"{listed.upstream.name}/{listed.tool}" if listed else notes["function"]
             governor.turned_away(Call(tool, arguments, call_id), str(error), {"error": str(error)}, notes)
             raise
         ticket = await self._host.admit(request, governor, call) if self._host.admit else None

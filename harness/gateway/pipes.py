@@ -7,7 +7,7 @@ import stat
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, TextIO
 
 import anyio
 import anyio.to_thread
@@ -20,6 +20,7 @@ from mcp.os.win32.utilities import terminate_windows_process_tree
 from harness.gateway import sdk
 from harness.gateway.config import WITHHELD, ServerSpec
 from harness.gateway.lines import ByteStream
+from harness.gateway.stderr import ScreenedErrors
 
 # Hosts kill a server two seconds after asking it to stop, so ours must be gone sooner.
 _EXIT_SECONDS = 1.0
@@ -153,8 +154,8 @@ class Child:
             await self.process.__aexit__(None, None, None)
 
 
-async def _start(command: str, spec: ServerSpec) -> Child:
-    env, errors = environment(spec), sys.__stderr__ or sys.stderr
+async def _start(command: str, spec: ServerSpec, errors: TextIO) -> Child:
+    env = environment(spec)
     on_trio = anyio.get_cancelled_exc_class() is not asyncio.CancelledError  # Inspect can run on either.
     if sys.platform == "win32" or on_trio:
         process: Any = await sdk.spawn(command, spec.args, env, errors, spec.cwd)
@@ -183,10 +184,12 @@ async def _start(command: str, spec: ServerSpec) -> Child:
 @asynccontextmanager
 async def child(spec: ServerSpec) -> AsyncIterator[Child]:
     command = await sdk.executable(spec.command)
-    with anyio.CancelScope(shield=True):
-        running = await _start(command, spec)
+    errors = ScreenedErrors(spec)
+    with anyio.CancelScope(shield=True), errors.sink:
+        running = await _start(command, spec, errors.sink)
     try:
         yield running
     finally:
         with anyio.CancelScope(shield=True):
             await running.stop()
+            await errors.finish()

@@ -115,6 +115,13 @@ async def test_a_secret_is_hidden_in_every_part_of_a_result_and_in_the_store():
     assert SECRET not in json.dumps(wire.messages) + json.dumps(envelopes())
 
 
+async def test_a_secret_in_place_of_a_tools_name_is_kept_out_of_the_store():
+    async with served({"a": puppet()}) as wire:
+        with pytest.raises(RpcError):
+            await wire.call(SECRET)
+    assert len(records()) == 1 and SECRET not in json.dumps(envelopes())
+
+
 async def test_variables_reach_the_server_and_no_record(monkeypatch, capsys):
     values = {"TOK": "plain-value-1234", "SERVICE_TOKEN": "zq81-not-a-known-shape", "OPENAI_API_KEY": "for-the-model-1"}
     for name, value in values.items():

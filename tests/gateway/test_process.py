@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from tests.gateway.crashes import HELLO, crash
-from tests.gateway.rig import HARNESS, puppet, records, report, said, serve_arguments, spawned
+from tests.gateway.rig import HARNESS, SECRET, puppet, records, report, said, serve_arguments, spawned
 from tests.support import command
 
 pytestmark = [pytest.mark.anyio, pytest.mark.skipif(sys.platform == "win32", reason="needs sh and POSIX signals")]
@@ -35,6 +36,17 @@ def test_requests_piped_from_a_shell_are_answered_and_only_json_rpc_comes_out():
     replies = {reply["id"]: reply["result"] for reply in map(json.loads, ran.stdout.splitlines())}
     assert (ran.returncode, sorted(replies), said(replies[1])) == (0, [0, 1], "hi")
     assert report().verified
+
+
+async def test_what_a_server_logs_is_passed_on_without_its_secrets():
+    server = puppet()
+    script = f'echo "token is $DB_TOKEN" >&2; printf {SECRET[:9]} >&2; "$@"; printf "{SECRET[9:]} at the end" >&2'
+    args, env = ["-c", script, "sh", server["command"], *server["args"]], {"DB_TOKEN": "plain-words-1234"}
+    async with spawned([HARNESS, *serve_arguments({"a": {"command": "sh", "args": args, "env": env}})]) as wire:
+        assert said(await wire.call("echo", text="hi")) == "hi"
+    first, last = Path("stderr").read_text().splitlines()
+    assert first == "token is [REDACTED:server-credential]"
+    assert re.fullmatch(r"\[REDACTED:[\w-]+\] at the end", last)
 
 
 @pytest.mark.parametrize("end", ["input closes", signal.SIGTERM])
