@@ -103,6 +103,8 @@ def shell_lines(value: Any, each: bool = False) -> list[Any]:
 
 def find_reach(call: Call, facts: ArgumentFacts, writes: bool) -> Reach:
     reach, arguments = Reach(), call.arguments
+    if call.descriptor and call.descriptor.defaults:
+        arguments = call.descriptor.defaults | arguments
     folder = next(iter(reach.texts(arguments, [facts.folder] if facts.folder else [], "paths")), ".") or "."
     if facts.folder and facts.folder not in (*facts.paths, *facts.reads, *facts.writes, *facts.trees):
         reach.accesses.append(Access(folder, "list"))

@@ -25,9 +25,19 @@ class Descriptor:
     @cached_property
     def arguments(self) -> frozenset[str]:
         """The names that its input schema declares."""
+        return frozenset(self._properties)
+
+    @cached_property
+    def defaults(self) -> Json:
+        """The text, or lists, that the tool says it uses for arguments that are left out."""
+        stated = {name: each.get("default") for name, each in self._properties.items() if isinstance(each, dict)}
+        return {name: value for name, value in stated.items() if value and isinstance(value, str | list)}
+
+    @property
+    def _properties(self) -> Json:
         schema = self.raw.get("inputSchema")
         properties = schema.get("properties") if isinstance(schema, dict) else None
-        return frozenset(properties if isinstance(properties, dict) else ())
+        return properties if isinstance(properties, dict) else {}
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from harness.errors import ConfigError
+from harness.policy import Descriptor
 from harness.policy.labels import select
 from tests.policy.arguments.kit import Judge, lines
 from tests.support import policy_file
@@ -290,3 +291,13 @@ def test_reading_and_writing_are_told_apart():
 def test_a_pattern_that_would_not_mean_what_it_says_is_refused(pattern):
     with pytest.raises(ConfigError):
         Judge(paths={"deny": [pattern]})
+
+
+@pytest.mark.parametrize(
+    ("default", "action"), [("out/s", "deny"), (["out/s"], "deny"), ("ws", "allow"), (None, "allow")]
+)
+def test_an_argument_that_is_left_out_is_judged_by_its_default(default, action):
+    judge = Judge(paths={"allow": "ws"})
+    descriptor = Descriptor({"inputSchema": {"properties": {"path": {"default": default}}}})
+    assert judge.action("get", {}, descriptor=descriptor) == action
+    assert judge.get("ws/a.py", descriptor=descriptor) == "allow"
