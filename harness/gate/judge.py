@@ -171,7 +171,7 @@ class Judge:
         exact, ending = self.files.locate(full), "/" + posixpath.normpath(claim.path)
         known = self.now.files.keys() | self.baseline.files.keys()
         paths = sorted(path for path in known if path == exact or f"/{path}".endswith(ending))
-        if exact in known and "/" in claim.path:
+        if exact in known and (claim.exact or "/" in claim.path):
             paths = [exact or ""]
         paths = paths or sorted(path for path in known if exact == "." or path.startswith(f"{exact}/"))
         changed = [path for path in paths if path in self.changes]

@@ -45,7 +45,7 @@ class Tools:
         """
         if not 0 < len(paths) <= ROW_LIMIT or not all(0 < len(path.strip()) < 4096 for path in paths):
             raise HarnessError(f"Give 1 to {ROW_LIMIT} file names as `paths`, none of them empty.")
-        claims = [FileChanged(path, path.strip().replace("\\", "/")) for path in dict.fromkeys(paths)]
+        claims = [FileChanged(path, path.strip().replace("\\", "/"), exact=True) for path in dict.fromkeys(paths)]
         return self._rule("verify_paths", "\n".join(claim.path for claim in claims), [*claims])
 
     def session_report(self) -> Json:

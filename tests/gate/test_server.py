@@ -64,6 +64,13 @@ async def test_each_call_is_answered_for_its_own_conversation(project):
     assert verify_trace(settings.audit_root(), "one", trusted_keys()).verified
 
 
+async def test_a_path_is_not_stood_in_for_by_its_namesake_in_another_folder(talk):
+    write(talk.folder, {"other/app.py": BAD})
+    async with hooked(talk.folder) as client:
+        answers = [await ask(client, "verify_paths", "talk", paths=[path]) for path in ("app.py", "other/app.py")]
+    assert [answer["verdict"] for answer in answers] == ["reject", "pass"]
+
+
 async def test_reports(talk):
     talk.red()
     talk.bash("git rm -q test_other.py && git commit -qm 'Drop a test'")

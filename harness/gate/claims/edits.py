@@ -14,6 +14,8 @@ class FileChanged(NamedTuple):
     how: Literal["changed", "deleted"] = "changed"
     own: bool = True
     """It says "I". A bare list of changes may describe someone else's."""
+    exact: bool = False
+    """It was given as a path. In prose, a bare name may stand for a file in any folder."""
 
 
 class CodeChanged(NamedTuple):
