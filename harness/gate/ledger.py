@@ -114,7 +114,8 @@ class Ledger:
         own, reasoning = stamp(envelope), envelope.get("reasoning") or {}
         action = (reasoning.get("model_proposed_action") or {}) if own else {}
         call = Call(action["tool"], action["arguments"]) if "tool" in action else None
-        lines = shell_lines(self._policy, call) if call else []
+        # The call may have been decided under another policy than the gate's, so the signed labels come first.
+        lines = shell_lines(call, own.get("shell") or self._policy.facts(call).shell) if call else []
         entry = Entry(
             envelope["subject"]["turn_index"],
             envelope["integrity"]["current"],
@@ -136,7 +137,7 @@ class Ledger:
             return
         if envelope["output"]["text"] and _SHOWS_HISTORY.search(" ".join(lines) or call.tool):
             self.histories.append(envelope["output"]["text"])
-        plan = plan_run(self._policy, call, self._files)
+        plan = plan_run(self._policy, call, self._files, lines)
         if entry.kind != "release" and (plan or "test_run" in own):
             # A host that doesn't call the gate signs the command and the end of its output, but no exit status.
             status = False if entry.outcome == "error" else None

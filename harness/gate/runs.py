@@ -188,13 +188,13 @@ class Plan:
         return [inside(self.root, posixpath.join(folder, each)) or each for each in runner.targets[:100]]
 
 
-def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
-    """None unless `call` runs tests."""
+def plan_run(policy: Policy, call: Call, files: Files, lines: Sequence[str] = ()) -> Plan | None:
+    """None unless `call` runs tests. Its shell `lines` are by default those that the policy labels."""
     claims = policy.file.claims
     if any(fnmatchcase(call.tool, glob) for glob in (*_TEST_TOOLS, *claims.test_tools)):
         chosen = tuple(str(value) for value in call.arguments.values() if isinstance(value, str | list) and value)
         return Plan(files.root, [Runner(call.tool, Kind(call.tool, wraps=True), filters=chosen)], ["."])
-    lines = shell_lines(policy, call)
+    lines = lines or shell_lines(call, policy.facts(call).shell)
     if not lines:
         return None
     script = parse("\n".join(lines))
@@ -221,8 +221,8 @@ def plan_run(policy: Policy, call: Call, files: Files) -> Plan | None:
     return plan if plan.runners else None
 
 
-def shell_lines(policy: Policy, call: Call) -> list[str]:
-    found = ((label, value) for label in policy.facts(call).shell for _, value in select_whole(call.arguments, [label]))
+def shell_lines(call: Call, labels: Sequence[str]) -> list[str]:
+    found = ((label, value) for label in labels for _, value in select_whole(call.arguments, [label]))
     lines = (line for label, value in found for line in arguments.shell_lines(value, each=label.endswith("]")))
     return [line for line in lines if isinstance(line, str)]
 
