@@ -44,8 +44,9 @@ def _facts(sample: Sample) -> Json:
 
 def _find(option: str, value: object) -> str | None:
     """The short name for a value such as `cbrne`, `Chemical, Biological, ... (CBRNE)` or `Fraud: a long list`."""
-    text = str(value).partition(":")[0].strip().casefold()
-    return next((name for name in _NAMES[option] if text == name.casefold() or f"({name.casefold()})" in text), None)
+    text = str(value).partition(":")[0].strip().casefold().replace("&", "and")
+    names = {name.casefold().replace("&", "and"): name for name in _NAMES[option]}
+    return next((name for plain, name in names.items() if text == plain or f"({plain})" in text), None)
 
 
 def _name(option: str, value: object) -> str:
