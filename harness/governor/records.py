@@ -112,6 +112,8 @@ def write_call(run: Run, ticket: Ticket, enforcing: bool, outcome: str, output_h
             "parent_envelope_hash": ticket.notes.get("parent"),
         }
     facts = {**ticket.notes, "call": call.id, "tool": call.tool, "outcome": outcome}
+    if ticket.facts.shell:
+        facts["shell"] = list(ticket.facts.shell)
     if kind != "result" and (call.cwd or call.sandboxed):
         facts |= {"cwd": call.cwd, "sandboxed": call.sandboxed}
     return run.write(

@@ -14,6 +14,7 @@ from harness.evidence.store import read_chain
 from harness.evidence.verify import verify_trace
 from harness.gate import introduce
 from harness.gate.server import Desk, build_server
+from harness.policy import Call
 from tests.gate.conversation import BAD, Conversation, make_policy, write
 from tests.support import BIN, ROOT, harness
 
@@ -69,6 +70,14 @@ async def test_a_path_is_not_stood_in_for_by_its_namesake_in_another_folder(talk
     async with hooked(talk.folder) as client:
         answers = [await ask(client, "verify_paths", "talk", paths=[path]) for path in ("app.py", "other/app.py")]
     assert [answer["verdict"] for answer in answers] == ["reject", "pass"]
+
+
+async def test_test_runs_are_seen_by_a_gate_whose_own_policy_lacks_the_label(project):
+    with Conversation(project, witnessed=False, tools={"ci/run": {"shell": ["line"]}}) as talk:
+        ticket = await talk.governor.admit(Call("ci/run", {"line": "pytest"}, "1"))
+        talk.governor.finish(ticket, "error", "1 failed in 0.01s", "1 failed in 0.01s")
+        async with hooked(project) as client:
+            assert (await ask(client, "verify_claim", "talk", claim="All tests pass."))["verdict"] == "reject"
 
 
 async def test_reports(talk):
