@@ -44,37 +44,40 @@ class Pipes:
         self._unsent = memoryview(b"")
         self._loop = asyncio.get_running_loop()
         self._readable: asyncio.Future[None] | None = None
-        self._watching = False
+        self._read: bytes | None = None
+        self._watching, self._wanted = False, 0
         for fd, polled in self._polled.items():
             if polled:
                 os.set_blocking(fd, False)
 
     async def receive(self, max_bytes: int = 65536) -> bytes:
-        data = None
+        self._wanted = max_bytes
         if not self._polled[self._incoming]:
-            data = await anyio.to_thread.run_sync(os.read, self._incoming, max_bytes, abandon_on_cancel=True)
-        while data is None:
+            self._read = await anyio.to_thread.run_sync(os.read, self._incoming, max_bytes, abandon_on_cancel=True)
+        while self._read is None:
             if not self._watching:
                 self._watching = True
                 self._loop.add_reader(self._incoming, self._wake)
             self._readable = self._loop.create_future()
-            try:
-                await self._readable
-                data = os.read(self._incoming, max_bytes)
-            except BlockingIOError:
-                pass
-            finally:
-                self._readable = None
+            await self._readable
+        data, self._read = self._read, None
         if not data:
             raise anyio.EndOfStream
         return data
 
     def _wake(self) -> None:
-        if self._readable is None:
+        """Reading here, and not in the task that waits, spares the loop a second report of the same bytes."""
+        if self._readable is None or self._readable.done():
             self._watching = False
             self._loop.remove_reader(self._incoming)
-        elif not self._readable.done():
-            self._readable.set_result(None)
+            return
+        try:
+            self._read = os.read(self._incoming, self._wanted)
+        except BlockingIOError:
+            return
+        except OSError:
+            self._read = b""
+        self._readable.set_result(None)
 
     async def send(self, item: bytes) -> None:
         # What a cancelled send left goes first, so that no line is ever torn.
