@@ -1,5 +1,6 @@
 """What the samples of one eval share: a policy, a trace and its chain, and pins."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
@@ -26,6 +27,10 @@ a task, however deep, shares its functions.
 running: dict[str, "Session"] = {}
 """The governed evals under way, by eval id."""
 
+_GC_SLACK = 10_000
+"""Added to the collector's first threshold while an eval runs. Inspect copies each envelope several times to save it,
+and at the usual threshold the full collections that those copies set off cost more than all of governance."""
+
 
 def setup_steps(task: Task) -> list[Any]:
     return list(task.setup) if isinstance(task.setup, Sequence) else [task.setup] if task.setup else []
@@ -39,6 +44,10 @@ def summary(policy: Policy) -> Json:
     return {"policy_hash": policy.hash, "mode": policy.file.mode}
 
 
+def _slacken_gc(more: int) -> None:
+    gc.set_threshold(max(gc.get_threshold()[0] + more, 0))
+
+
 class Session:
     def __init__(self, spec: EvalSpec, policy: Policy, open_ended: bool) -> None:
         self.spec, self.policy = spec, policy
@@ -46,6 +55,8 @@ class Session:
         self.shared: dict[object, Any] = {}
         """What lives as long as the eval, such as shared servers."""
         self.closers = AsyncExitStack()
+        _slacken_gc(_GC_SLACK)
+        self.closers.callback(_slacken_gc, -_GC_SLACK)
         self.keeps_media = spec.config.log_images is not False
         planned = shown.members(spec.dataset.sample_ids, spec.config.epochs)
         self.cohort = {

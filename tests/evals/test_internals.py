@@ -4,6 +4,7 @@ Importing `internals` covers the names that it imports. The rest of this folder 
 """
 
 import ast
+import gc
 import inspect
 import re
 from pathlib import Path
@@ -193,7 +194,7 @@ def test_loading_harness_changes_nothing_and_imports_next_to_nothing():
 
 def test_an_ungoverned_task_that_runs_beside_a_governed_one_is_untouched():
     office = Office(f"token={SECRET}")
-    plain = office.task(name="plain")
+    plain, thresholds = office.task(name="plain"), gc.get_threshold()
     logs = eval([govern(plain, policy_file(**NO_SEND)), plain], model=playing(READ, SEND), max_tasks=2, log_dir="logs")
     governed, ungoverned = (read_eval_log(log.location, resolve_attachments=True) for log in logs)
     assert decisions(governed.samples[0])[:2] == [("read", "redact"), ("send", "block")]
@@ -201,5 +202,5 @@ def test_an_ungoverned_task_that_runs_beside_a_governed_one_is_untouched():
     (sample,) = ungoverned.samples
     assert (sample.metadata, list(envelopes_in(sample.events)), sample.messages[3].text) == ({}, [], f"token={SECRET}")
     assert not ungoverned.eval.metadata
-    assert (session.running, get_all_hooks()) == ({}, [])
+    assert (session.running, get_all_hooks(), gc.get_threshold()) == ({}, [], thresholds)
     assert inspect.iscoroutinefunction(Model.generate)
