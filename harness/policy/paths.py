@@ -195,8 +195,6 @@ class PathRules:
 
     def check(self, accesses: Sequence[Access], opaque: Sequence[str], cwd: str, sandboxed: bool) -> Iterator[Finding]:
         scopes = self._lists(cwd, sandboxed)
-        for why in opaque:
-            yield from (lists.unknown(why) for lists in scopes if lists)
         for access in accesses:
             if not is_path(access.path):
                 if access.mode not in MENTIONS:
@@ -206,6 +204,8 @@ class PathRules:
                 for lists, listed in _concerned(scopes, access, at, sandboxed):
                     if lists:
                         yield from _judge(lists, listed, access, at, None if sandboxed else cwd)
+        for why in opaque:  # Last, so that a refusal gives the definite reason if there is one.
+            yield from (lists.unknown(why) for lists in scopes if lists)
         if accesses:
             yield Finding("paths", "allow", "paths.sandbox", _SANDBOX_NOTE) if sandboxed else Finding("paths")
 
