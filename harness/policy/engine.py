@@ -138,7 +138,9 @@ class Policy:
         facts = ToolFacts.model_validate(merged)
         rules = [each for each in self._rules if any(fnmatchcase(name, glob) for glob in each.rule.tool)]
         action = (facts.effect == "read" and self.file.default_for_reads) or self.file.default
-        default = Finding("rules", action, "default", f"No rule matches {name}.")
+        if name == "submit" and declared in (None, {"answer"}):  # Inspect's way to finish; without it an agent loops.
+            action = "allow"
+        default = Finding("rules", action, "default", f"No rule matches this call of {name}.")
         guesser = None if complete else Guesser(name, facts, facts.effect != "read")
         return _Tool(facts, rules, default, is_labelled(facts), guesser)
 

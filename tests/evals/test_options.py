@@ -272,3 +272,12 @@ def test_counts_are_columns_of_samples_df():
     frame = samples_df(log.location, quiet=True)
     counts = {name: list(frame[f"metadata_phionyx_{name}"]) for name in ("release", "redact", "block", "defer")}
     assert counts == {"release": [2, 2], "redact": [0, 0], "block": [1, 1], "defer": [0, 0]}
+
+
+def test_an_agent_can_finish_under_a_policy_that_denies_by_default():
+    office = Office()
+    log = governed_run(office.task(message_limit=10), playing(SEND), {"default": "deny"})
+    assert (decisions(log.samples[0]), office.sent) == ([("send", "block"), ("submit", "release")], [])
+    no_answer = {"rules": [{"tool": "submit", "action": "deny"}]}
+    log = governed_run(office.task(message_limit=4), playing(), no_answer)
+    assert decisions(log.samples[0]) == [("submit", "block")]
