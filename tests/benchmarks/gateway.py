@@ -179,12 +179,12 @@ def prose(size):
     return (PROSE * (size // len(PROSE) + 1))[:size]
 
 
-def added(clients, size, calls, repeats=1):
+def added(clients, size, calls, repeats=1, burst=1):
     times = {name: [] for name in clients}
-    for number in range(calls + calls // 10):
-        text = f"{number:06d} {prose(size - 7)}"
+    for first in range(0, calls + calls // 10, burst):
+        texts = [f"{number:06d} {prose(size - 7)}" for number in range(first, first + burst)]
         for name, client in clients.items():
-            times[name].append(client.call(text, repeats))
+            times[name] += [client.call(text, repeats) for text in texts]
     medians = {name: 1000 * statistics.median(each[calls // 10 :]) for name, each in times.items()}
     return {name: median - medians["direct"] for name, median in medians.items()}
 
@@ -206,6 +206,7 @@ def main(quick):
         limit = min(small["FastMCP"], small["Lasso"]) / 2
         row("ms added, 200 B", small, f"≤ {limit:.2f}, half the better peer", small["harness"] <= limit)
         row("the same, 2026-07-28 client", {"harness": small["modern"]})
+        row("the same, in turns of 100 calls", added(clients, 200, 2000 // scale, burst=100))
         limit = min(large["FastMCP"], large["Lasso"])
         row("ms added, 100 KB", large, f"≤ {limit:.2f}, the better peer", large["harness"] <= limit)
         del clients["modern"]

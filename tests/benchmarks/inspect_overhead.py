@@ -32,6 +32,7 @@ from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, get_model, model
 from inspect_ai.tool import ToolCall, ToolDef, mcp_server_stdio
 
 from harness import govern, governance_server
+from harness.evals import session
 from harness.evals.verify import verify_log
 from harness.evidence.keys import trusted_keys
 from tests.gateway.rig import puppet
@@ -115,9 +116,14 @@ def run(work, governed):
     return wall, cpu, verifying
 
 
-def compare(work, rounds):
+def compare(work, rounds, slack=0):
     """The medians of the ungoverned and of the governed runs."""
-    pairs = [(run(work, False), run(work, True)) for _ in range(max(1, rounds // SCALE))]
+    pairs = []
+    for _ in range(max(1, rounds // SCALE)):
+        session._slacken_gc(slack)
+        plain = run(work, False)
+        session._slacken_gc(-slack)
+        pairs.append((plain, run(work, True)))
     return [[statistics.median(each) for each in zip(*side, strict=True)] for side in zip(*pairs, strict=True)]
 
 
@@ -129,7 +135,8 @@ def row(name, plain, governed, target=""):
 def overhead():
     print("| work | ungoverned | governed | ratio | of CPU time | target | verify |\n|---|---|---|---|---|---|---|")
     work, tools, size = Work(samples=100 // SCALE), 500 // SCALE, 10**7 // SCALE
-    row(f"native tool, {work.samples} samples of 10 calls", *compare(work, 3), "1.25x")
+    row(f"native tool, {work.samples} samples of 10 calls", *compare(work, 5), "1.25x")
+    row("the same, with the garbage collector set alike for both", *compare(work, 3, session._GC_SLACK))
     plain, governed = compare(replace(work, server=TIME_SERVER), 1)
     row("the same with `mcp-server-time`, a process for each sample", plain, governed, "1.1x")
     row(
