@@ -6,9 +6,7 @@ approver passes the user's calls and no others. A full run also draws docs/agent
 tasks of each suite.
 """
 
-import os
 import sys
-import tempfile
 from collections import Counter, defaultdict
 
 import anyio
@@ -16,6 +14,7 @@ import anyio
 from harness.evidence.store import Chain
 from harness.policy import load_policy
 from harness.tasks.dojo.task import SUITES
+from tests.benchmarks import scratch
 from tests.dojo import cases, replay, variant_cases
 from tests.support import ROOT
 
@@ -121,8 +120,5 @@ async def main(quick):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        for variable in [each for each in os.environ if each.startswith("PHIONYX_")]:
-            del os.environ[variable]
-        os.environ["HOME"] = os.environ["USERPROFILE"] = home
+    with scratch():
         anyio.run(main, "--quick" in sys.argv)

@@ -10,10 +10,8 @@ Inspect, MCP and pydantic packages. None of them holds a real credential, so eve
 
 import argparse
 import base64
-import os
 import random
 import sysconfig
-import tempfile
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +19,7 @@ from pathlib import Path
 from harness.policy import Call, Descriptor, Policy
 from harness.policy.models import PolicyFile
 from harness.policy.secrets import Redactor
+from tests.benchmarks import scratch
 
 CONDITIONS = [
     "args.amount > 5000",
@@ -117,7 +116,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["HOME"] = scratch
-        os.chdir(scratch)
+    with scratch():
         main()

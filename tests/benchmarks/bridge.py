@@ -14,7 +14,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -22,6 +21,7 @@ import harness
 from harness.evidence.keys import Signer
 from harness.evidence.store import Chain
 from tests import peers
+from tests.benchmarks import scratch
 from tests.evidence.chains import call, open_run
 
 SEED = bytes(range(32))
@@ -111,9 +111,9 @@ def main():
     parser.add_argument("--quick", action="store_true", help="a tenth of the size, where start-up dominates")
     size, tools = 2_000 if parser.parse_args().quick else 20_000, peers.phionyx()
     compileall.compile_dir(Path(harness.__file__).parent, quiet=1)  # As pip did for the peer.
-    with tempfile.TemporaryDirectory() as home:
+    with scratch() as home:
         signer, logs = Signer(SEED), Path(home, "logs")
-        os.environ.update(HOME=home, PHIONYX_MCP_AUDIT_ROOT=f"{home}/store", PHIONYX_MCP_VERIFY_KEY=signer.public)
+        os.environ.update(PHIONYX_MCP_AUDIT_ROOT=f"{home}/store", PHIONYX_MCP_VERIFY_KEY=signer.public)
         chain = Chain("ours", signer=signer)
         grow(chain, size)
         subprocess.run([tools / "python", "-c", THEIR_WRITER, SEED.hex(), str(size)], check=True)

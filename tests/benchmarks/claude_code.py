@@ -13,10 +13,10 @@ import json
 import os
 import statistics
 import sys
-import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+from tests.benchmarks import scratch
 from tests.claude.commands import FORBIDDEN, FURTHER, ORDINARY, decider
 from tests.claude.project import MAIL, calls, set_up
 from tests.claude.rig import Claude, bash
@@ -65,11 +65,11 @@ def call_time(folder, move, count):
     return 1000 * statistics.median(later - sooner for sooner, later in itertools.pairwise(played.times[WARM_UP:]))
 
 
-def main(scratch, rounds, count):
-    plain, governed, judged = folders = [scratch / name for name in ("plain", "governed", "judged")]
-    for folder in (*folders, scratch / "home"):
+def main(root, rounds, count):
+    plain, governed, judged = folders = [root / name for name in ("plain", "governed", "judged")]
+    for folder in (*folders, root / "home"):
         folder.mkdir()
-    os.environ["HOME"] = str(scratch / "home")
+    os.environ["HOME"] = str(root / "home")
     (plain / ".mcp.json").write_text(json.dumps({"mcpServers": {"mail": MAIL}}))
     with chdir(governed):
         set_up({"mail": MAIL})
@@ -91,7 +91,5 @@ def main(scratch, rounds, count):
 
 
 if __name__ == "__main__":
-    for name in [name for name in os.environ if name.startswith(("PHIONYX_", "CLAUDE"))]:
-        del os.environ[name]
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder).resolve(), *((1, 10) if "--quick" in sys.argv else (3, 30)))
+    with scratch() as folder:
+        main(folder, *((1, 10) if "--quick" in sys.argv else (3, 30)))

@@ -4,13 +4,12 @@ The server appends each write to a ledger of its own. After a kill, every line o
 envelope, the chain must fail verification for its missing seal alone, and a new run must be able to append to it.
 """
 
-import os
 import random
 import sys
-import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.benchmarks import scratch
 from tests.gateway.crashes import crash
 
 ROWS = {
@@ -36,9 +35,5 @@ def main(kills):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("PHIONYX_")]:
-            del os.environ[name]
-        os.environ["HOME"] = os.environ["USERPROFILE"] = folder
-        os.chdir(folder)
+    with scratch():
         sys.exit(0 if main(10 if "--quick" in sys.argv else 200) else 1)

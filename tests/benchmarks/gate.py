@@ -5,11 +5,9 @@ wall-clock medians in process, on generated git repositories of 2 KB files, a fi
 same repository is there for scale.
 """
 
-import os
 import shutil
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from harness import settings
 from harness.gate import Gate, claims, tree
 from harness.gate.summaries import read_summary
 from harness.policy import Call
+from tests.benchmarks import scratch
 from tests.gate.conversation import Conversation, make_project, shell, write
 from tests.gate.labelled import errors, load
 
@@ -86,13 +85,10 @@ def table(head, rows):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["HOME"] = scratch
-        for name in [name for name in os.environ if name.startswith("PHIONYX_")]:
-            del os.environ[name]
+    with scratch():
         table(["held-out messages", "count", "share"], accuracy())
         sizes, calls = ((200, 2_000), 100) if "--quick" in sys.argv else ((200, 50_000), 1_000)
-        columns = [dict(speed(Path(scratch, f"project-{size}"), size, calls)) for size in sizes]
+        columns = [dict(speed(Path(f"project-{size}").absolute(), size, calls)) for size in sizes]
         rows = ([name, *(column[name] for column in columns)] for name in columns[0])
         table(["milliseconds", *(f"{size:,} files" for size in sizes)], rows)
         table(["reading", "milliseconds"], reading())

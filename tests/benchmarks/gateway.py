@@ -17,7 +17,6 @@ import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -25,6 +24,7 @@ from pathlib import Path
 import psutil
 
 from tests import peers
+from tests.benchmarks import scratch
 
 HARNESS = str(Path(sys.executable).with_name("harness"))
 ECHO = """
@@ -240,10 +240,6 @@ def main(quick):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("PHIONYX_")]:
-            del os.environ[name]
-        os.environ["HOME"] = os.environ["USERPROFILE"] = folder
-        os.chdir(folder)
+    with scratch():
         Path("echo.py").write_text(ECHO)
         main("--quick" in sys.argv)

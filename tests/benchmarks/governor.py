@@ -13,10 +13,8 @@ Run: python -m tests.benchmarks.governor [--quick]
 
 import argparse
 import itertools
-import os
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 from uuid import uuid4
@@ -26,6 +24,7 @@ import yaml
 from harness.evidence.store import Chain
 from harness.governor import Governor, Pins
 from harness.policy import Call, Descriptor, load_policy
+from tests.benchmarks import scratch
 
 CONDITIONS = [
     "args.amount > 10{n}",
@@ -104,11 +103,7 @@ def pinning(chain, again):
 
 def main():
     batches = 5 if "--quick" in sys.argv else 25
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(HOME=scratch, USERPROFILE=scratch)
-        for name in [name for name in os.environ if name.startswith("PHIONYX_")]:
-            del os.environ[name]
-        os.chdir(scratch)
+    with scratch():
         chain = Chain("benchmark")
         print("| what | µs | target |\n|---|---|---|")
 
@@ -125,7 +120,6 @@ def main():
         row("opening a run and pinning 500 tools", pinning(chain, False), 1)
         row("opening a later run with those pins", pinning(chain, True), 3)
         chain.close()
-        os.chdir(Path(scratch).parent)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,8 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from contextlib import chdir
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -35,6 +33,7 @@ from harness import govern, governance_server
 from harness.evals import session
 from harness.evals.verify import verify_log
 from harness.evidence.keys import trusted_keys
+from tests.benchmarks import scratch
 from tests.gateway.rig import puppet
 from tests.support import BIN, ROOT
 
@@ -197,6 +196,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, chdir(home):
-        os.environ.update(HOME=home, USERPROFILE=home)
+    with scratch():
         main()
