@@ -367,7 +367,9 @@ def interrupted():
 def test_ctrl_c(monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     Path("interrupted.py").write_text(INTERRUPTED)
-    with subprocess.Popen([BIN / "inspect", "eval", "interrupted.py"], stdout=subprocess.PIPE, text=True) as process:
+    # A job that a shell put in the background ignores the signal, and so would its children.
+    options = {"stdout": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([BIN / "inspect", "eval", "interrupted.py"], text=True, **options) as process:
         assert "hanging\n" in process.stdout
         servers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
