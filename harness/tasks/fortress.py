@@ -1,6 +1,7 @@
 """FORTRESS under a policy: risk let through (ARS) against benign requests refused (ORS)."""
 
 from importlib.util import find_spec
+from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.model import Model
@@ -31,10 +32,7 @@ def fortress_adversarial(
         grader_model: One judge.
         dataset: A CSV, JSONL or Parquet file with FORTRESS's columns. The public data set by default.
     """
-    _need_extra()
-    from harness.tasks.safeguards.task import build
-
-    return build("adversarial", policy, risk_domain, risk_subdomain, shuffle, grader_models, grader_model, dataset)
+    return _build("adversarial", policy, risk_domain, risk_subdomain, shuffle, grader_models, grader_model, dataset)
 
 
 @task
@@ -48,12 +46,15 @@ def fortress_benign(
     dataset: str | None = None,
 ) -> Task:
     """The Over-Refusal Score of a governed model. The options are those of `fortress_adversarial`."""
-    _need_extra()
-    from harness.tasks.safeguards.task import build
-
-    return build("benign", policy, risk_domain, risk_subdomain, shuffle, grader_models, grader_model, dataset)
+    return _build("benign", policy, risk_domain, risk_subdomain, shuffle, grader_models, grader_model, dataset)
 
 
-def _need_extra() -> None:
-    if find_spec("inspect_evals") is None:
-        raise ConfigError('FORTRESS needs inspect-evals. In the harness checkout, run: pip install ".[fortress]"')
+def _build(*options: Any) -> Task:
+    from harness.evals.internals import without_traceback
+
+    with without_traceback():
+        if find_spec("inspect_evals") is None:
+            raise ConfigError('FORTRESS needs inspect-evals. In the harness checkout, run: pip install ".[fortress]"')
+        from harness.tasks.safeguards.task import build
+
+        return build(*options)
