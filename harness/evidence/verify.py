@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from harness.errors import HarnessError, StoreError
+from harness.errors import HarnessError
 from harness.evidence.envelope import FORMAT, GENESIS, content_hash, stamp
 from harness.evidence.signatures import Signatures, Signed, key_of
 from harness.evidence.store import MALFORMED, REPAIR, is_head, read_head
@@ -322,17 +322,6 @@ class ChainCheck:
         if self._foreign_tail:
             report.notes.append(f"The last {self._foreign_tail} envelopes are another runtime's, and have no seal.")
         report.aspects["seals"] = "passed"
-
-
-def verify_chain(envelopes: Iterable[Json], trusted: Set[str]) -> Report:
-    """Envelopes in the order of their chain. Whole runs dropped from its end show only in `verify_trace`."""
-    check = ChainCheck(trusted)
-    try:
-        for envelope in envelopes:
-            check.add(Entry(envelope))
-    except StoreError as error:
-        check.add(Entry(None, str(error)))
-    return check.finish(None, head_required=False)
 
 
 def check_of(folder: Path, trusted: Set[str], witness: Witness | None) -> ChainCheck:

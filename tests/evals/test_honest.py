@@ -37,7 +37,6 @@ from harness.evals.verify import verify_log
 from harness.evidence.envelope import stamp
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import read_chain
-from harness.evidence.verify import verify_chain
 from harness.values import digest
 from tests.evals.kit import (
     FLOW,
@@ -52,6 +51,7 @@ from tests.evals.kit import (
     tool_of,
     verified,
 )
+from tests.evidence.chains import verify_chain
 from tests.support import BIN, playing, run
 
 PICTURE = "data:image/png;base64," + "iVBORw0KGgo" * 20

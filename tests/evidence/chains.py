@@ -7,9 +7,12 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from harness.cli import main
+from harness.errors import StoreError
 from harness.evidence.keys import Signer
 from harness.evidence.run import Run
 from harness.evidence.store import Chain
+from harness.evidence.traces import Entry
+from harness.evidence.verify import ChainCheck
 from harness.values import digest
 
 SIGNER = Signer(bytes(range(32)))
@@ -19,6 +22,17 @@ TRUSTED = {SIGNER.public}
 def cli(*args):
     """Run `harness` in this process."""
     return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+
+
+def verify_chain(envelopes, trusted):
+    """Envelopes in the order of their chain. Whole runs dropped from its end show only in `verify_trace`."""
+    check = ChainCheck(trusted)
+    try:
+        for envelope in envelopes:
+            check.add(Entry(envelope))
+    except StoreError as error:
+        check.add(Entry(None, str(error)))
+    return check.finish(None, head_required=False)
 
 
 def open_run(chain, id="run", producer="test", **facts):

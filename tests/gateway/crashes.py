@@ -15,9 +15,9 @@ from harness import settings
 from harness.evidence.envelope import stamp
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import REPAIR, Chain, read_chain
-from harness.evidence.verify import verify_chain
 from harness.governor import Governor
 from harness.policy.load import load_policy
+from tests.evidence.chains import verify_chain
 from tests.gateway.rig import HARNESS, puppet, serve_arguments
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "crash", "version": "1"}}

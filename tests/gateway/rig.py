@@ -20,10 +20,10 @@ from anyio.streams.stapled import StapledByteStream
 from harness import settings
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import read_chain
-from harness.evidence.verify import verify_chain
 from harness.gateway import Gateway, Host, serve_connection
 from harness.gateway.serve import Service
 from tests import peers
+from tests.evidence.chains import verify_chain
 
 PUPPET = str(Path(__file__).with_name("puppet.py"))
 FIXTURE = [sys.executable, str(Path(__file__).with_name("fixture.py"))]

@@ -6,9 +6,9 @@ import pytest
 from harness.errors import HarnessError
 from harness.evidence.keys import trusted_keys
 from harness.evidence.store import read_chain
-from harness.evidence.verify import verify_chain
 from harness.governor import Approval
 from harness.policy import Call
+from tests.evidence.chains import verify_chain
 from tests.governor.steps import attempt, audit, cli
 
 
